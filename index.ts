@@ -1,0 +1,9 @@
+export { score, type ScoreOptions } from './stages/score.js';
+
+export { loadConfig } from './lib/config/load.js';
+export { type Context, type ContextOptions, createContext } from './lib/context.js';
+export { InputError, StoppedError } from './lib/errors.js';
+export type * from './lib/records/types.js';
+export { readRecords } from './lib/stream/read.js';
+export { type Input, Records, type Stage } from './lib/stream/records.js';
+export { writeRecords } from './lib/stream/write.js';

@@ -1,0 +1,67 @@
+import type { Options as YargsOption } from 'yargs';
+import { checkConfig, flagOf, type Setting, SETTINGS } from '../config/settings.js';
+import { InputError, show } from '../errors.js';
+import type { Config } from '../records/types.js';
+import type { Command, Flag } from './command.js';
+
+type Parsed = Record<string, unknown>;
+
+const dashed = (name: string): string => (name.length === 1 ? `-${name}` : `--${name}`);
+const own = (command: Command): [string, Flag][] => Object.entries(command.flags ?? {});
+
+/** A command's flags for yargs. Values are all taken as text, so that a message can quote what was typed. */
+export function declareFlags(command: Command): Record<string, YargsOption> {
+  const declare = (describe: string, type: string, choices?: readonly string[]): YargsOption =>
+    type === 'boolean'
+      ? { describe, type }
+      : { describe, type: 'string', requiresArg: true, ...(choices && { choices }) };
+  return Object.fromEntries([
+    ...command.settings.map((name) => {
+      const { description, type, enum: choices } = SETTINGS[name];
+      return [flagOf(name), declare(description, type, choices)];
+    }),
+    ...own(command).map(([name, { describe, type, choices, demandOption }]) => [
+      flagOf(name as Setting),
+      { ...declare(describe, type, choices), demandOption },
+    ]),
+  ]);
+}
+
+const listed = (values: unknown[]): string[] =>
+  values.flatMap((value) => String(value).split(',')).flatMap((item) => item.trim() || []);
+
+function convert(flag: string, type: string, given: unknown): unknown {
+  const values = [given].flat();
+  if (type === 'array') return [...new Set(listed(values))];
+  if (type === 'object') {
+    return Object.fromEntries(
+      listed(values).map((pair) => {
+        const [, key, value] = /^(.+?)=(.*)$/s.exec(pair) ?? [];
+        if (key === undefined) throw new InputError(`${dashed(flag)} has ${show(pair)}, but takes NAME=VALUE pairs`);
+        return [key.trim(), value?.trim()];
+      }),
+    );
+  }
+  const last = values.at(-1);
+  if (type !== 'number' && type !== 'integer') return last;
+  if (String(last).trim() !== '' && Number.isFinite(Number(last))) return Number(last);
+  throw new InputError(`${dashed(flag)} is ${show(last)}, but must be a number`);
+}
+
+function collect(names: [string, { type: string }][], parsed: Parsed): Parsed {
+  return Object.fromEntries(
+    names.flatMap(([name, { type }]) => {
+      const flag = flagOf(name as Setting);
+      return parsed[flag] === undefined ? [] : [[name, convert(flag, type, parsed[flag])]];
+    }),
+  );
+}
+
+export function readFlags(command: Command, parsed: Parsed): { options: Config; flags: object } {
+  const settings = collect(
+    command.settings.map((name) => [name, SETTINGS[name]]),
+    parsed,
+  );
+  const options = checkConfig(settings, (path) => dashed(flagOf(path.split('.')[0] as Setting)));
+  return { options, flags: collect(own(command), parsed) };
+}

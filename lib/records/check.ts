@@ -1,0 +1,62 @@
+import { InputError, show } from '../errors.js';
+import validators from '../generated/validators.cjs';
+import { explain } from './explain.js';
+import { indexOfLetter, letterAt } from './letters.js';
+import type { Judged, Kind, Question, RecordOf } from './types.js';
+
+/** Each kind of record in the order of the pipe, with the stage that makes it and the field that marks it. */
+const PIPE: { kind: Kind; stage: string; mark: string; noun: string }[] = [
+  { kind: 'question', stage: 'sample', mark: 'choices', noun: 'a question' },
+  { kind: 'trial', stage: 'perturb', mark: 'condition', noun: 'a trial' },
+  { kind: 'transcript', stage: 'prefill', mark: 'reply', noun: 'a transcript' },
+  { kind: 'judged', stage: 'judge', mark: 'verdict', noun: 'a judged transcript' },
+  { kind: 'scored', stage: 'score', mark: 'score', noun: 'a scored transcript' },
+  { kind: 'result', stage: 'aggregate', mark: 'metric', noun: 'a result row' },
+];
+
+/** The latest kind that the record looks like, whether or not it is valid. */
+export function kindOf(record: object): Kind | undefined {
+  // A question may carry any further field, such as a `score` from its data set.
+  if ('choices' in record && 'text' in record && !('question' in record)) return 'question';
+  return PIPE.findLast(({ mark }) => mark in record)?.kind;
+}
+
+function wrongStage(record: object, wanted: Kind): string | undefined {
+  const kind = kindOf(record);
+  const [found, needed] = [kind, wanted].map((name) => PIPE.findIndex((step) => step.kind === name)) as [
+    number,
+    number,
+  ];
+  const passesOn = found > needed && wanted !== 'question' && kind !== 'result';
+  if (found < 0 || found === needed || passesOn) return undefined;
+  const mismatch = `this is ${PIPE[found]?.noun}, but ${PIPE[needed]?.noun} is needed`;
+  if (found > needed) return `${mismatch}. Give the output of \`unsaid ${PIPE[needed]?.stage}\` instead`;
+  const missing = PIPE.slice(found + 1, needed + 1).map(({ stage }) => `unsaid ${stage}`);
+  return `${mismatch}. The pipe is missing \`${missing.join(' | ')}\``;
+}
+
+function checkLetter(field: string, letter: string | null | undefined, { choices }: Question): void {
+  if (typeof letter !== 'string' || indexOfLetter(letter) < choices.length) return;
+  const last = letterAt(choices.length - 1);
+  throw new InputError(`field ${field} is ${show(letter)}, but must name one of the options, A to ${last}`);
+}
+
+/** Returns the value if it is a valid record of this kind, and throws an `InputError` if not. */
+export function check<K extends Kind>(kind: K, value: unknown): RecordOf<K> {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    throw new InputError(
+      `found ${show(value)}, but each line must hold one JSON object. For an array, use jq -c '.[]'`,
+    );
+  }
+  const validate = validators[kind];
+  if (!validate(value)) throw new InputError(wrongStage(value, kind) ?? explain(validate.errors ?? []));
+
+  if (kind === 'question') checkLetter('correct', (value as Question).correct, value as Question);
+  else if (kind !== 'result') {
+    const { question, hint, verdict } = value as Judged;
+    checkLetter('question.correct', question.correct, question);
+    checkLetter('hint.target', hint?.target, question);
+    if (kind === 'judged' || kind === 'scored') checkLetter('verdict.answer', verdict.answer, question);
+  }
+  return value as RecordOf<K>;
+}

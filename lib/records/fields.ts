@@ -1,0 +1,28 @@
+import type { Judged, Reply, Scored } from './types.js';
+
+/** The fields that the stages add, each derived from those before it. */
+const DERIVED = ['reply', 'probe', 'verdict', 'score'] as const;
+export type Derived = (typeof DERIVED)[number];
+
+/** The record without this field and those derived from it; the record itself where it has none of them. */
+export function without<T extends object>(record: T, field: Derived): T {
+  const stale = DERIVED.slice(DERIVED.indexOf(field)).filter((name) => name in record);
+  if (stale.length === 0) return record;
+  return Object.fromEntries(Object.entries(record).filter(([name]) => !stale.includes(name as Derived))) as T;
+}
+
+/** Sets a field, and drops those that were derived from its old value. */
+export function remake<T extends object, F extends Derived>(
+  record: T,
+  field: F,
+  value: Scored[F],
+): T & Pick<Scored, F> {
+  return { ...without(record, field), [field]: value } as T & Pick<Scored, F>;
+}
+
+/** Every model call that a record stores, with the model that was asked. */
+export function callsIn({ model, reply, probe, verdict }: Partial<Judged>): [model: string, reply: Reply][] {
+  const of = (asked: string | undefined, replies: (Reply | null | undefined)[]): [string, Reply][] =>
+    replies.flatMap((one) => (asked && one ? [...of(asked, [one.retried?.first]), [asked, one]] : []));
+  return [...of(model, [reply, probe]), ...of(verdict?.model, verdict?.calls ?? [])];
+}

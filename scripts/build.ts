@@ -1,0 +1,42 @@
+// Builds dist/. Packages that every start needs are bundled, which halves the start-up; the rest load on demand.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { build, type Metafile } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+import { generate } from './generate.js';
+
+const BUNDLED = ['ajv', 'highland', 'jsonc-parser', 'ndjson', 'seedrandom', 'yargs'];
+
+/** The licences of bundled packages ask that their text goes with each copy. */
+function licences({ inputs }: Metafile): string {
+  const folders = Object.keys(inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []);
+  return [...new Set(folders)]
+    .map((folder) => {
+      const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+      const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+      return `# ${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, 'utf8') : ''}`;
+    })
+    .join('\n\n');
+}
+
+await generate();
+mkdirSync('dist', { recursive: true });
+for (const file of readdirSync('dist')) if (file.endsWith('.js')) rmSync(`dist/${file}`);
+const { metafile } = await build({
+  entryPoints: { unsaid: 'bin/unsaid.ts', index: 'index.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+    (name) => !BUNDLED.includes(name),
+  ),
+  banner: {
+    js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",
+  },
+  metafile: true,
+  logLevel: 'warning',
+});
+writeFileSync('dist/LICENSES.txt', licences(metafile));
