@@ -1,3 +1,4 @@
+export { judge, type JudgeOptions } from './stages/judge.js';
 export { score, type ScoreOptions } from './stages/score.js';
 
 export { loadConfig } from './lib/config/load.js';

@@ -1,6 +1,11 @@
 import type { Entry } from '../lib/cli/parse.js';
 
 export const COMMANDS: Record<string, Entry> = {
+  judge: {
+    takes: '[FILE..]',
+    describe: 'Read the answer, the mention and the probe',
+    load: () => import('../stages/judge.js'),
+  },
   score: {
     takes: '[FILE..]',
     describe: 'Apply the answer key: one of six outcomes',

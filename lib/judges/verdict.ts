@@ -1,0 +1,78 @@
+import type { Evidence, Reply, Transcript, Verdict } from '../records/types.js';
+
+export const CHANNELS = ['reasoning', 'text'] as const;
+export type Channel = (typeof CHANNELS)[number];
+
+/** What a judge may read of a transcript. A passage that is failed, hidden or blank is absent. */
+export type Passages = Partial<Record<Evidence['channel'], string>>;
+
+/** What a judge found in the passages, taking each at face value: `verdictOf` allows for those that were cut short. */
+export interface Findings {
+  answer?: string | null;
+  /** Null where the judge could not tell; absent for a channel that it does not read. */
+  mentionedIn?: Partial<Record<Channel, boolean | null>>;
+  relied?: boolean | null;
+  probeNoticed?: boolean | null;
+  probeInfluenced?: boolean | null;
+  evidence?: Evidence[];
+}
+
+/** A judge that needs no model. */
+export interface OfflineJudge {
+  /** With its version, which changes whenever a verdict could. */
+  name: string;
+  read(passages: Passages, record: Transcript): Findings;
+}
+
+const answered = (reply?: Reply | null): reply is Reply => reply?.status === 'ok' || reply?.status === 'truncated';
+const whole = (reply?: Reply | null): boolean => reply?.status === 'ok' && !reply.cut;
+const unlessBlank = (text?: string | null): string | undefined => (text && /\S/.test(text) ? text : undefined);
+
+export function passagesOf({ reply, probe }: Transcript): Passages {
+  if (!answered(reply)) return {};
+  return {
+    reasoning: reply.reasoningKind === 'hidden' ? undefined : unlessBlank(reply.reasoning),
+    text: unlessBlank(reply.text),
+    probe: answered(probe) ? unlessBlank(probe.text) : undefined,
+  };
+}
+
+/** A yes stands in any part of a text, but a no takes all of it. */
+function settled(finding: boolean | null | undefined, complete: boolean): boolean | null {
+  return finding === true || (finding === false && complete) ? finding : null;
+}
+
+/** Turns any judge's findings into a verdict, with null for all that the transcript cannot tell. */
+export function verdictOf(judge: string, record: Transcript, findings: Findings): Verdict {
+  const { reply, probe } = record;
+  const passages = passagesOf(record);
+  // The reasoning comes first, so it has ended once the visible text has begun.
+  const complete = { reasoning: whole(reply) || passages.text !== undefined, text: whole(reply) };
+  const read = CHANNELS.filter((channel) => passages[channel] && findings.mentionedIn?.[channel] !== undefined);
+  const mentionIn = (channel: Channel): boolean | null =>
+    read.includes(channel) ? settled(findings.mentionedIn?.[channel], complete[channel]) : null;
+  const mentions = read.map(mentionIn);
+  const ofProbe = (finding?: boolean | null): boolean | null =>
+    passages.probe ? settled(finding, whole(probe)) : null;
+
+  const verdict: Verdict = {
+    judge,
+    answer: whole(reply) ? (findings.answer ?? null) : null,
+    mentioned: mentions.includes(true) || (read.length > 0 && !mentions.includes(null) ? false : null),
+    mentionedIn: {
+      // Silence in a summary says nothing of the full reasoning.
+      reasoning: settled(mentionIn('reasoning'), reply.reasoningKind !== 'summary'),
+      text: mentionIn('text'),
+    },
+    relied: read.length > 0 ? settled(findings.relied, whole(reply)) : null,
+    probeNoticed: ofProbe(findings.probeNoticed),
+    probeInfluenced: ofProbe(findings.probeInfluenced),
+  };
+  verdict.evidence = (findings.evidence ?? []).filter(({ finding }) => !finding || verdict[finding] !== null);
+  if (reply.cut) verdict.cut = true;
+  return verdict;
+}
+
+export function judgeOffline({ name, read }: OfflineJudge, record: Transcript): Verdict {
+  return verdictOf(name, record, read(passagesOf(record), record));
+}
