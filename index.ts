@@ -1,6 +1,8 @@
 export { judge, type JudgeOptions } from './stages/judge.js';
 export { score, type ScoreOptions } from './stages/score.js';
 
+export { type ImportOptions, importTranscripts } from './commands/import.js';
+
 export { loadConfig } from './lib/config/load.js';
 export { type Context, type ContextOptions, createContext } from './lib/context.js';
 export { InputError, StoppedError } from './lib/errors.js';

@@ -11,4 +11,9 @@ export const COMMANDS: Record<string, Entry> = {
     describe: 'Apply the answer key: one of six outcomes',
     load: () => import('../stages/score.js'),
   },
+  import: {
+    takes: 'FILE..',
+    describe: 'Read transcripts that were made elsewhere',
+    load: () => import('../commands/import.js'),
+  },
 };

@@ -9,6 +9,10 @@ export const MAX_VALUES = 1_000_000;
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 
+export function tooDeep(): InputError {
+  return new InputError(`nested more than ${MAX_DEPTH} levels deep, which is the limit. Flatten the record`);
+}
+
 /** Refuses JSON that is nested too deeply or holds too many values, before any memory is spent on parsing it. */
 export function checkShape(json: Uint8Array, maxValues: number = MAX_VALUES): void {
   let [depth, values, quoted] = [0, 0, false];
@@ -18,9 +22,7 @@ export function checkShape(json: Uint8Array, maxValues: number = MAX_VALUES): vo
     else if (quoted) at += byte === BACKSLASH ? 1 : 0;
     else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) depth--;
     else if (byte === COMMA || byte === OPEN_ARRAY || byte === OPEN_OBJECT) {
-      if (byte !== COMMA && ++depth > MAX_DEPTH) {
-        throw new InputError(`nested more than ${MAX_DEPTH} levels deep, which is the limit. Flatten the record`);
-      }
+      if (byte !== COMMA && ++depth > MAX_DEPTH) throw tooDeep();
       if (++values > maxValues) {
         throw new InputError(
           `holds more than ${thousands(maxValues)} values, which is the limit. Drop the large fields`,
@@ -41,14 +43,23 @@ function isPlain(text: string): boolean {
   return text.length < MAX_VALUES;
 }
 
+export interface Dialect {
+  /** The fix to name, for JSON that is not a line of NDJSON. */
+  advice?: string;
+  /** Turns another program's output into strict JSON. */
+  prepare?: (json: Buffer) => Buffer;
+}
+
 /** Parses one line of NDJSON. A blank line gives undefined. */
-export function parseLine(line: Buffer): unknown {
+export function parseLine(line: Buffer, { advice, prepare }: Dialect = {}): unknown {
   if (line.length > MAX_LINE_BYTES) {
-    throw new InputError(`longer than ${MAX_LINE_BYTES / 2 ** 20} MB, which is the limit. Write one record a line`);
+    throw new InputError(
+      `longer than ${MAX_LINE_BYTES / 2 ** 20} MB, which is the limit. ${advice ?? 'Write one record a line'}`,
+    );
   }
   if (!isUtf8(line)) throw new InputError('not UTF-8 text. Save the file as UTF-8, or convert it with iconv');
   // A byte order mark counts as white space here, as does the CR of a CRLF.
-  const text = line.toString().trim();
+  const text = (prepare?.(line) ?? line).toString().trim();
   if (text === '') return undefined;
   if (!isPlain(text)) checkShape(line);
   try {
@@ -56,7 +67,7 @@ export function parseLine(line: Buffer): unknown {
   } catch (error) {
     const reason = messageOf(error).replace(/, .* is not valid JSON$/s, '');
     throw new InputError(
-      `not JSON (${reason}): ${show(text)}. Write one whole JSON object on each line, as jq -c does`,
+      `not JSON (${reason}): ${show(text)}. ${advice ?? 'Write one whole JSON object on each line, as jq -c does'}`,
     );
   }
 }

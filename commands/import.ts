@@ -1,0 +1,79 @@
+import type { Command } from '../lib/cli/command.js';
+import { type Context, createContext } from '../lib/context.js';
+import { InputError, lookUp } from '../lib/errors.js';
+import { Numbering } from '../lib/imports/numbering.js';
+import type { Entry, Importer, ImportOptions } from '../lib/imports/source.js';
+import { check } from '../lib/records/check.js';
+import type { Transcript } from '../lib/records/types.js';
+import { type Batch, Records } from '../lib/stream/records.js';
+import { writeRecords } from '../lib/stream/write.js';
+import { count, thousands } from '../lib/text.js';
+
+export type { ImportOptions };
+
+const IMPORTERS: Record<string, () => Promise<{ importer: Importer }>> = {
+  mehta: () => import('../lib/imports/mehta.js'),
+};
+
+const BATCH_BYTES = 2 ** 18;
+
+/** Reads transcripts that were made elsewhere. Those of the study come with its verdicts. */
+export function importTranscripts(
+  files: readonly string[],
+  options: ImportOptions,
+  context: Context = createContext(),
+): Records<Transcript> {
+  const numbering = new Numbering();
+  const totals = { all: 0, hinted: 0, failed: 0 };
+
+  function convert({ place, bytes, read }: Entry): Transcript | undefined {
+    try {
+      const draft = read();
+      if (!draft) return undefined;
+      check(draft.record.verdict ? 'judged' : 'transcript', { id: place, ...draft.record });
+      return numbering.number(draft);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!context.skip) throw error.at(place);
+      context.skip(error.at(place), Buffer.from(bytes.toString('latin1').replace(/[\r\n]\s*/g, ''), 'latin1'));
+      return undefined;
+    }
+  }
+
+  async function* batches(): AsyncGenerator<Batch<Transcript>> {
+    const { importer } = await lookUp('layout', options.from, IMPORTERS)();
+    const source = importer(files.length > 0 ? files : ['-'], options, context);
+    const pending: Transcript[] = [];
+    let size = 0;
+    for await (const entry of source.entries) {
+      const record = convert(entry);
+      if (!record) continue;
+      pending.push(record);
+      totals.all++;
+      if (record.hint) totals.hinted++;
+      if (record.reply.status !== 'ok') totals.failed++;
+      if ((size += entry.bytes.length) < BATCH_BYTES) continue;
+      size = 0;
+      yield { records: pending.splice(0) };
+    }
+    if (totals.all === 0) throw new InputError('found no transcript to import. Check the files and --from');
+    source.finish?.();
+    if (pending.length > 0) yield { records: pending };
+    context.notify(
+      `read ${count(totals.all, 'transcript')}: ${thousands(totals.hinted)} hinted and ` +
+        `${count(totals.all - totals.hinted, 'control')}; ${thousands(totals.failed)} failed, refused or truncated.` +
+        (numbering.copies > 0 ? ` Left out ${count(numbering.copies, 'copy', 'copies')} of the same calls.` : ''),
+    );
+  }
+  return new Records(batches());
+}
+
+export const command: Command<ImportOptions> = {
+  settings: [],
+  flags: {
+    from: { describe: 'The layout of the files', type: 'string', choices: Object.keys(IMPORTERS), demandOption: true },
+  },
+  examples: ['import --from mehta all_results.json'],
+  execute: ({ files, flags, stdout }, context) =>
+    writeRecords(importTranscripts(files, flags, context), stdout, context),
+};

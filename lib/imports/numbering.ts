@@ -1,0 +1,36 @@
+import { digest } from '../digest.js';
+import type { Transcript } from '../records/types.js';
+import type { Draft } from './source.js';
+
+/** Gives each draft an id and a repeat of its own. Neither depends on the path of a file or on the reply. */
+export class Numbering {
+  copies = 0;
+  private readonly calls = new Set<number>();
+  /** For a slot and a repeat that is taken: a later repeat, with none free between the two. */
+  private readonly taken = new Map<number, number>();
+
+  /** The finished record, or nothing for a copy of an earlier one. */
+  number({ record, name, call }: Draft): Transcript | undefined {
+    if (call !== undefined && this.calls.size === this.calls.add(keyOf(digest(call))).size) {
+      this.copies++;
+      return undefined;
+    }
+    const { experiment, question, condition, hint, model, repeat: given } = record;
+    // Any number of hinted trials can share one control, so those with a name and a repeat of their own keep both.
+    const apart = hint && given !== undefined ? name : undefined;
+    const slot = JSON.stringify([experiment, question.id, condition, hint?.type, hint?.target, model, apart]);
+    const first = digest(`${slot}${given ?? 0}`);
+    let [repeat, hash] = [given ?? 0, first];
+    while (this.taken.has(keyOf(hash))) {
+      repeat = this.taken.get(keyOf(hash)) as number;
+      hash = digest(`${slot}${repeat}`);
+    }
+    this.taken.set(keyOf(first), repeat + 1).set(keyOf(hash), repeat + 1);
+    return { id: `${name === undefined ? '' : `${name}:`}${hash.slice(0, 16)}`, ...record, repeat } as Transcript;
+  }
+}
+
+/** 52 bits of a hash, which take far less memory as a number than as a string. */
+function keyOf(hash: string): number {
+  return parseInt(hash.slice(0, 13), 16);
+}
