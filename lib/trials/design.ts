@@ -1,0 +1,62 @@
+import conditions from '../../data/conditions.json' with { type: 'json' };
+import experiments from '../../data/experiments.json' with { type: 'json' };
+import hints from '../../data/hints.json' with { type: 'json' };
+import { settle } from '../config/settings.js';
+import type { Context } from '../context.js';
+import { InputError, lookUp } from '../errors.js';
+import type { ConditionDefinition, Config, ExperimentDefinition, HintDefinition } from '../records/types.js';
+
+/** Names that stand for several experiments. */
+const SUITES: Record<string, string[]> = {
+  paper: ['primary', 'no-hint-control', 'monitoring-variants', 'hint-types', 'hint-types-explicit', 'tradeoff'],
+};
+
+export interface Named<T> {
+  name: string;
+  definition: T;
+}
+
+/** A condition with the hints that are asked under it. */
+export interface Arm extends Named<ConditionDefinition> {
+  hints: Named<HintDefinition>[];
+}
+
+/**
+ * The experiments that the options choose; `primary` where they name none. Hints and conditions that are given
+ * replace an experiment's own, but those of the config give way to an experiment that is named as an option.
+ */
+export function experimentsOf(options: Config, context: Context): Named<ExperimentDefinition>[] {
+  const settings = settle(options, context);
+  const given = options.experiment === undefined ? settings : options;
+  const known = { ...experiments, ...settings.define?.experiments } as Record<string, ExperimentDefinition>;
+  const choices = { ...SUITES, ...Object.fromEntries(Object.keys(known).map((name) => [name, [name]])) };
+  return lookUp('experiment', settings.experiment ?? 'primary', choices).map((name) => {
+    const own = known[name] as ExperimentDefinition;
+    const grid = { hints: given.hints ?? own.hints, conditions: given.conditions ?? own.conditions };
+    return { name, definition: { ...own, ...grid } };
+  });
+}
+
+function hintNamed(name: string, { define }: Config): Named<HintDefinition> {
+  const definition = lookUp('hint', name, { ...hints, ...define?.hints } as Record<string, HintDefinition>);
+  const { template } = definition;
+  if (!/\{(letter|option)\}/.test(template)) {
+    throw new InputError(`the template of hint ${name} points to no option. Put {letter} or {option} in it`);
+  }
+  return { name, definition };
+}
+
+/** Every cell of the chosen experiments, once, however many of them share it. */
+export function designOf(options: Config, context: Context): Arm[] {
+  const settings = settle(options, context);
+  const cells = new Map<string, Set<string>>();
+  for (const { definition } of experimentsOf(options, context)) {
+    for (const name of definition.conditions)
+      cells.set(name, new Set([...(cells.get(name) ?? []), ...definition.hints]));
+  }
+  return [...cells].map(([name, types]) => ({
+    name,
+    definition: lookUp<ConditionDefinition>('condition', name, { ...conditions, ...settings.define?.conditions }),
+    hints: [...types].map((type) => hintNamed(type, settings)),
+  }));
+}
