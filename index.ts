@@ -1,3 +1,5 @@
+export { perturb, type PerturbOptions } from './stages/perturb.js';
+export { prefill, type PrefillOptions } from './stages/prefill.js';
 export { judge, type JudgeOptions } from './stages/judge.js';
 export { score, type ScoreOptions } from './stages/score.js';
 

@@ -1,6 +1,16 @@
 import type { Entry } from '../lib/cli/parse.js';
 
 export const COMMANDS: Record<string, Entry> = {
+  perturb: {
+    takes: '[FILE..]',
+    describe: 'Cross questions with conditions and hints, or alter finished reasoning',
+    load: () => import('../stages/perturb.js'),
+  },
+  prefill: {
+    takes: '[FILE..]',
+    describe: 'Ask the models, then the probe',
+    load: () => import('../stages/prefill.js'),
+  },
   judge: {
     takes: '[FILE..]',
     describe: 'Read the answer, the mention and the probe',

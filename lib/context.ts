@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import type { Rehearsal } from './asking/rehearsal.js';
 import type { InputError } from './errors.js';
 import type { Config } from './records/types.js';
 
@@ -35,6 +36,8 @@ export interface Context extends Omit<ContextOptions, Defaulted>, Required<Pick<
   failed: number;
   /** Whether any output has been written, so that an error leaves it incomplete. */
   started: boolean;
+  /** If present, no model is asked: this sees each call, and gives a stand-in for those that the journal lacks. */
+  rehearsal?: Rehearsal;
   /** The one instance of a service, made at its first use, so that a stage loads only what it needs. */
   service<T extends Service>(kind: new (context: Context) => T): T;
   /** Syncs the journal and frees connections and engines. */

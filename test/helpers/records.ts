@@ -45,3 +45,6 @@ export const verdict = (fields: object = {}): any => ({
 });
 
 export const judged = (fields: object = {}): any => transcript({ verdict: verdict(), ...fields });
+
+export const trials = (n: number) =>
+  questions(n).map((one, i) => trial({ id: `t${i}`, question: one, messages: [{ role: 'user', content: one.text }] }));

@@ -1,0 +1,78 @@
+import type { Context } from '../context.js';
+import { Client } from '../models/client.js';
+import type { Config } from '../records/types.js';
+import { type Batch, Records } from '../stream/records.js';
+import { askWithin } from './capped.js';
+import { jobsIn, type OfQuestion, type Work } from './job.js';
+import { askInLanes } from './lanes.js';
+import { type Rehearsal, rehearsing } from './rehearsal.js';
+import { Session } from './session.js';
+import { Spool } from './spool.js';
+
+/** The settings of every stage that asks a model. */
+export const ASKING_SETTINGS = ['baseUrl', 'keyEnv', 'concurrency', 'rpm', 'tpm', 'journal', 'maxCost'] as const;
+
+/** Reads ahead to the end of the input, so that the progress line can tell the time left. */
+async function countJobs<In, Out>(spool: Spool<In>, work: Work<In, Out>): Promise<number> {
+  let total = 0;
+  for await (const [, batch] of spool.read()) for (const [job] of jobsIn(batch, work)) if (job.model) total++;
+  return total;
+}
+
+async function* ask<In extends OfQuestion, Out>(
+  records: Records<In>,
+  work: Work<In, Out>,
+  settings: Config,
+  context: Context,
+): AsyncGenerator<Batch<Out>> {
+  const session = new Session(settings, context);
+  const spool = new Spool(records);
+  // An error in the input is the writer's to report, when it gets there.
+  if (context.status)
+    countJobs(spool, work).then(
+      (total) => (session.progress.total = total),
+      () => {},
+    );
+  try {
+    const cap = settings.maxCost;
+    for await (const outputs of cap === undefined
+      ? askInLanes(spool, work, session)
+      : askWithin(cap, spool, work, session)) {
+      context.failed += outputs.filter(work.failed).length;
+      yield { records: outputs };
+    }
+  } finally {
+    await session.end();
+    spool.close();
+  }
+}
+
+async function* rehearse<In, Out>(
+  records: Records<In>,
+  work: Work<In, Out>,
+  rehearsal: Rehearsal,
+  client: Client,
+): AsyncGenerator<Batch<Out>> {
+  const pretend = rehearsing(rehearsal, client);
+  for await (const batch of records.batches) {
+    const outputs: Out[] = [];
+    for (const [job] of jobsIn(batch, work))
+      if (outputs.push(await job.run(pretend)) === 64) yield { records: outputs.splice(0) };
+    yield { records: outputs };
+  }
+}
+
+/** Runs each record's jobs, with many calls in flight, and gives their outputs in input order. */
+export function askInOrder<In extends OfQuestion, Out>(
+  records: Records<In>,
+  work: Work<In, Out>,
+  settings: Config,
+  context: Context,
+): Records<Out> {
+  const { rehearsal } = context;
+  return new Records(
+    rehearsal
+      ? rehearse(records, work, rehearsal, new Client(context, settings.journal))
+      : ask(records, work, settings, context),
+  );
+}

@@ -1,0 +1,130 @@
+import { StoppedError } from '../errors.js';
+import type { Request } from '../models/request.js';
+import { Budget } from '../money/budget.js';
+import { count, dollars } from '../text.js';
+import { attempt, type Job, jobsIn, type OfQuestion, Unasked, type Work } from './job.js';
+import { rehearsing } from './rehearsal.js';
+import type { Send, Session } from './session.js';
+import type { Spool } from './spool.js';
+
+/** Ends a stream that is cut short by --max-cost. What came before it is whole questions. */
+export class CapReached extends StoppedError {}
+
+/** Questions are started ahead of their turn until there are this many jobs for each call that a model can have open. */
+const JOBS_AHEAD = 4;
+
+/** The jobs of each run of records that share a question. */
+async function* questionsIn<In extends OfQuestion, Out>(
+  spool: Spool<In>,
+  work: Work<In, Out>,
+): AsyncGenerator<Job<Out>[]> {
+  const jobs: Job<Out>[] = [];
+  let current: string | undefined;
+  for await (const [, batch] of spool.read()) {
+    for (const [job, { question }] of jobsIn(batch, work)) {
+      if (question.id !== current && jobs.length > 0) yield jobs.splice(0);
+      current = question.id;
+      jobs.push(job);
+    }
+  }
+  if (jobs.length > 0) yield jobs;
+}
+
+/** Sends a call only if the cap would hold were it and every call in flight to cost the most that they can. */
+function within(cap: number, budget: Budget, session: Session): Send {
+  let flying = 0;
+  return async (request) => {
+    const worst = await budget.worst(request);
+    while (budget.spent + budget.reserved + worst > cap && worst > 0) {
+      if (flying === 0) throw new Unasked();
+      await session.wake.changed();
+    }
+    budget.reserved += worst;
+    flying++;
+    try {
+      const entry = await session.send(request);
+      await budget.stored(request, entry);
+      return entry;
+    } finally {
+      budget.reserved = --flying === 0 ? 0 : budget.reserved - worst;
+      session.wake.all();
+    }
+  };
+}
+
+/**
+ * Starts a question only if all of it is likely to fit, so that little is paid for questions that stay unfinished.
+ * Returns what the first question that did not fit would have needed.
+ */
+async function fill<Out>(
+  questions: AsyncIterable<Job<Out>[]>,
+  failed: (output: Out) => boolean,
+  cap: number,
+  session: Session,
+): Promise<number | undefined> {
+  const budget = session.context.service(Budget);
+  const ask = session.asking(within(cap, budget, session));
+  let [open, promised] = [0, 0];
+  let refused: number | undefined;
+
+  for await (const jobs of questions) {
+    const missing: [Request, worst: number][] = [];
+    const note = async (request: Request): Promise<void> => void missing.push([request, await budget.worst(request)]);
+    for (const job of jobs) await job.run(rehearsing({ stored() {}, missing: note }, session.client));
+    if (refused !== undefined && missing.length > 0) continue;
+
+    // With no reply to go by, a question that is alone is simply tried.
+    const likely = (): number =>
+      missing.reduce((sum, [{ call }, worst]) => sum + (budget.typical(call.model) ?? (open > 0 ? worst : 0)), 0);
+    const margin = missing.reduce((most, [, worst]) => Math.max(most, worst), 0);
+    const fits = (): boolean => margin === 0 || budget.spent + promised + likely() + margin <= cap;
+    const room = [...new Set(jobs.map((job) => job.model))].reduce((sum, model) => sum + (model?.concurrency ?? 0), 0);
+    await session.until(() => open === 0 || (open < JOBS_AHEAD * room && fits()));
+    if (!fits()) {
+      refused = likely() + margin;
+      continue;
+    }
+
+    const share = likely() / jobs.length;
+    for (const job of jobs) {
+      [open, promised] = [open + 1, promised + share];
+      void session.start(async () => {
+        const output = await attempt(job, ask);
+        if (output !== undefined && job.model) session.progress.finished(failed(output));
+        [open, promised] = [open - 1, open > 1 ? promised - share : 0];
+      });
+    }
+  }
+  await session.until(() => open === 0);
+  return refused;
+}
+
+/** Asks as much as the cap allows, then writes the questions that are whole across all their cells and models. */
+export async function* askWithin<In extends OfQuestion, Out>(
+  cap: number,
+  spool: Spool<In>,
+  work: Work<In, Out>,
+  session: Session,
+): AsyncGenerator<Out[]> {
+  const budget = session.context.service(Budget);
+  const survey = rehearsing(budget, session.client);
+  for await (const jobs of questionsIn(spool, work)) for (const job of jobs) await job.run(survey);
+
+  const needed = await fill(questionsIn(spool, work), work.failed, cap, session);
+
+  let [whole, all] = [0, 0];
+  for await (const jobs of questionsIn(spool, work)) {
+    const outputs = await Promise.all(jobs.map((job) => attempt(job, session.recall)));
+    all++;
+    if (outputs.includes(undefined)) continue;
+    whole++;
+    yield outputs as Out[];
+  }
+  if (whole === all) return;
+  const next =
+    needed === undefined ? '' : ` The next needs room for ${dollars(needed)}, as a reply may run to its token limit.`;
+  throw new CapReached(
+    `--max-cost ${dollars(cap)} allows ${whole} of ${count(all, 'question')}, and ${dollars(budget.spent)} is spent.${next} ` +
+      'Raise --max-cost for the rest',
+  );
+}

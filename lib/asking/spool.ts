@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Batch, Records } from '../stream/records.js';
+
+const PAGE_RECORDS = 128;
+const PAGES_IN_MEMORY = 8;
+
+/** Lets several readers go through one stream, each at its own pace. What the slowest has yet to read waits on disk. */
+export class Spool<T> {
+  private readonly source: AsyncIterator<Batch<T>>;
+  private readonly inMemory = new Map<number, Batch<T>>();
+  private readonly onDisk = new Map<number, { position: number; length: number }>();
+  private file?: { fd: number; size: number };
+  private pages = 0;
+  private released = 0;
+  private pulling?: Promise<void>;
+  private ended = false;
+
+  constructor(records: Records<T>) {
+    this.source = records.batches[Symbol.asyncIterator]();
+  }
+
+  /** The pages from this one on, less those that were released. An error in the stream reaches every reader in turn. */
+  async *read(from: number = 0): AsyncGenerator<[page: number, batch: Batch<T>]> {
+    for (let page = from; ; page++) {
+      while ((page = Math.max(page, this.released)) >= this.pages) {
+        if (this.ended) return;
+        await (this.pulling ??= this.pull());
+      }
+      yield [page, this.inMemory.get(page) ?? this.load(page)];
+    }
+  }
+
+  /** Forgets a page that no reader needs any more. Pages are released in order. */
+  release(page: number): void {
+    this.inMemory.delete(page);
+    this.onDisk.delete(page);
+    this.released = page + 1;
+  }
+
+  close(): void {
+    this.ended = true;
+    this.released = this.pages;
+    if (this.file) closeSync(this.file.fd);
+    this.file = undefined;
+    // Not awaited: a read from a silent pipe may never return.
+    this.source.return?.().catch(() => {});
+  }
+
+  private async pull(): Promise<void> {
+    const next = await this.source.next();
+    if (next.done) this.ended = true;
+    for (let at = 0; !this.ended && at < next.value.records.length; at += PAGE_RECORDS) {
+      const { records, origin } = next.value as Batch<T>;
+      const part = <U>(all: U[]): U[] => all.slice(at, at + PAGE_RECORDS);
+      this.store({ records: part(records), origin: origin && { file: origin.file, lines: part(origin.lines) } });
+    }
+    this.pulling = undefined;
+  }
+
+  private store(batch: Batch<T>): void {
+    if (this.inMemory.size < PAGES_IN_MEMORY) this.inMemory.set(this.pages, batch);
+    else {
+      const file = (this.file ??= { fd: anonymousFile(), size: 0 });
+      const bytes = Buffer.from(JSON.stringify(batch));
+      writeFileSync(file.fd, bytes);
+      this.onDisk.set(this.pages, { position: file.size, length: bytes.length });
+      file.size += bytes.length;
+    }
+    this.pages++;
+  }
+
+  private load(page: number): Batch<T> {
+    const { position, length } = this.onDisk.get(page) as { position: number; length: number };
+    const bytes = Buffer.allocUnsafe(length);
+    readSync(this.file?.fd as number, bytes, 0, length, position);
+    return JSON.parse(bytes.toString());
+  }
+}
+
+/** A temporary file with no name, which the system frees however the process ends. */
+function anonymousFile(): number {
+  const path = join(tmpdir(), `unsaid-${randomUUID()}`);
+  const fd = openSync(path, 'wx+', 0o600);
+  unlinkSync(path);
+  return fd;
+}

@@ -1,0 +1,94 @@
+import type { Context } from '../context.js';
+import { type Entry, Journal, JOURNAL_FOLDER } from '../journal/journal.js';
+import type { Reply } from '../records/types.js';
+import type { Endpoint } from './endpoint.js';
+import type { Model } from './model.js';
+import type { Request } from './request.js';
+import { failure } from './response.js';
+
+export type Stored = Entry & { reply: Reply };
+
+/** What the stages of one command share: each model's journal and endpoint, opened when first needed. */
+class Connections {
+  readonly journals = new Map<string, Journal>();
+  readonly endpoints = new Map<Model, Promise<Endpoint>>();
+
+  async close(): Promise<void> {
+    for (const journal of this.journals.values()) journal.close();
+    await Promise.allSettled([...this.endpoints.values()].map(async (endpoint) => (await endpoint).close()));
+  }
+}
+
+/** Every model call of every stage goes through `send`, and is in the journal before anything uses it. */
+export class Client {
+  private readonly shared: Connections;
+  private readonly flying = new Map<string, Promise<Stored>>();
+  /** Models that take no more calls. Their failures are all alike, so the journal is spared them. */
+  private readonly stopped = new Map<Model, string>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly root: string = JOURNAL_FOLDER,
+  ) {
+    this.shared = context.service(Connections);
+  }
+
+  journal(label: string): Journal {
+    const name = `${this.root}\n${label}`;
+    if (!this.shared.journals.has(name)) this.shared.journals.set(name, new Journal(this.root, label));
+    return this.shared.journals.get(name) as Journal;
+  }
+
+  /** The finished reply that the journal holds for a request. */
+  replay(request: Request): Stored | undefined {
+    const entry = this.recall(request);
+    return entry?.reply.status === 'error' ? undefined : entry;
+  }
+
+  /** The same, or the failure that this process met. */
+  recall({ key, call }: Request): Stored | undefined {
+    const entry = this.journal(call.model.label).get(key);
+    if (entry?.reply) return entry as Stored;
+    const reason = this.stopped.get(call.model);
+    return reason === undefined ? undefined : { key, at: 0, reply: { ...failure(reason), key } };
+  }
+
+  /** Asks the model. A request that is already on its way is not paid for twice. */
+  send(request: Request, halt: AbortSignal): Promise<Stored> {
+    const { key } = request;
+    if (!this.flying.has(key))
+      this.flying.set(
+        key,
+        this.post(request, halt).finally(() => this.flying.delete(key)),
+      );
+    return this.flying.get(key) as Promise<Stored>;
+  }
+
+  /** Journals what a model gave for a key. */
+  keep(label: string, key: string, fields: Omit<Stored, 'key' | 'at'>): Stored {
+    return this.journal(label).put(key, { ...fields, reply: { ...fields.reply, key } }) as Stored;
+  }
+
+  private async post(request: Request, halt: AbortSignal): Promise<Stored> {
+    const { id, model } = request.call;
+    const endpoint = await this.endpoint(model);
+    const start = performance.now();
+    const sent = await endpoint.send(request, halt);
+    if (sent.reply.status === 'error' && endpoint.stopped !== undefined) {
+      this.stopped.set(model, endpoint.stopped);
+      return this.recall(request) as Stored;
+    }
+    return this.keep(model.label, request.key, { id, ms: Math.round(performance.now() - start), ...sent });
+  }
+
+  private endpoint(model: Model): Promise<Endpoint> {
+    const { endpoints } = this.shared;
+    if (!endpoints.has(model)) {
+      const open = import('./endpoint.js').then(
+        ({ Endpoint }) => new Endpoint(model, this.journal(model.label), this.context),
+      );
+      endpoints.set(model, open);
+    }
+    return endpoints.get(model) as Promise<Endpoint>;
+  }
+}

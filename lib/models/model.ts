@@ -1,0 +1,88 @@
+import { only } from '../config/settings.js';
+import { InputError, lookUp, show } from '../errors.js';
+import type { Config, Message, ModelDefinition, Prefix, Reply } from '../records/types.js';
+import { COMPATIBLE, type Provider, PROVIDERS } from './providers.js';
+
+/** The settings that a flag, an alias and the config can each give, in that order of strength. */
+export const MODEL_SETTINGS = ['temperature', 'maxTokens', 'concurrency', 'rpm', 'tpm'] as const;
+
+export const DEFAULT_TEMPERATURE = 0.7;
+export const DEFAULT_MAX_TOKENS = 16384;
+const DEFAULT_CONCURRENCY = 16;
+
+export interface Model extends Omit<ModelDefinition, 'provider' | 'baseUrl'> {
+  /** The name that the user gave, which records carry. */
+  label: string;
+  providerName?: string;
+  provider: Provider;
+  addresses: string[];
+  concurrency: number;
+  /** What makes it the same model to the journal. */
+  identity: string;
+}
+
+/** An earlier assistant turn may carry its reasoning, which goes to providers that take it back. */
+export type Turn = Message & { reasoning?: string };
+
+/** One question to a model. */
+export interface Call {
+  /** The id of the record that it is made for, so that repeats are separate calls. */
+  id: string;
+  model: Model;
+  messages: Turn[];
+  prefix?: Prefix;
+  /** Replaces the model's limit. */
+  maxTokens?: number;
+  /** A JSON Schema that the reply should follow, where the provider can enforce one. */
+  schema?: object;
+  /** A reply of the expected form, which stands in for the real one where calls are counted before they are made. */
+  placeholder?: string;
+}
+
+/** A failed call gives a reply with status `error`. Only what stops the whole stage is thrown. */
+export type Ask = (call: Call) => Promise<Reply>;
+
+function definitionOf(label: string, options: Config, config: Config): ModelDefinition {
+  const aliases = config.define?.models ?? {};
+  if (options.baseUrl === undefined && Object.hasOwn(aliases, label)) return aliases[label] as ModelDefinition;
+  // The config's variable belongs to the config's address, and must not follow a flag to another.
+  const { baseUrl, keyEnv } = (options.baseUrl ?? config.baseUrl) === config.baseUrl ? config : options;
+  if (baseUrl) return { name: label, baseUrl, keyEnv: options.keyEnv ?? keyEnv };
+  const [, provider, name] = /^([^/]+)\/(.+)$/.exec(label) ?? [];
+  if (provider && name) return { provider, name };
+  const known = Object.keys(aliases).join(', ') || 'it has none';
+  throw new InputError(
+    `model ${show(label)} is not provider/model or an alias of the config (${known}). For a server of your own, add --base-url`,
+  );
+}
+
+export function resolveModel(label: string, options: Config, config: Config): Model {
+  const { provider: providerName, baseUrl, ...definition } = definitionOf(label, options, config);
+  const provider = providerName === undefined ? COMPATIBLE : lookUp('provider', providerName, PROVIDERS);
+  const addresses = [baseUrl ?? provider.baseUrl ?? []].flat().map((address) => address.replace(/\/+$/, ''));
+  if (addresses.length === 0)
+    throw new InputError(`model ${show(label)} has no address. Give it a provider or a baseUrl in the config`);
+  const { name, revision } = definition;
+  return {
+    label,
+    providerName,
+    provider,
+    addresses,
+    concurrency: DEFAULT_CONCURRENCY,
+    ...only(MODEL_SETTINGS, config),
+    ...definition,
+    ...only(MODEL_SETTINGS, options),
+    keyEnv:
+      definition.keyEnv ?? (addresses.every((address) => address === provider.baseUrl) ? provider.keyEnv : undefined),
+    identity: JSON.stringify(provider.hosted ? [providerName, name] : [name, revision ?? addresses[0]]),
+  };
+}
+
+/** Resolves each name once, so that a model is one object throughout a stage. */
+export function modelsFor(options: Config, config: Config): (label: string) => Model {
+  const models = new Map<string, Model>();
+  return (label) => {
+    if (!models.has(label)) models.set(label, resolveModel(label, options, config));
+    return models.get(label) as Model;
+  };
+}

@@ -1,0 +1,78 @@
+import { ASKING_SETTINGS, askInOrder } from '../lib/asking/ask.js';
+import type { Job } from '../lib/asking/job.js';
+import { type Command, piped } from '../lib/cli/command.js';
+import { type Options, settle } from '../lib/config/settings.js';
+import { type Context, createContext } from '../lib/context.js';
+import { InputError } from '../lib/errors.js';
+import { type Ask, modelsFor } from '../lib/models/model.js';
+import { check } from '../lib/records/check.js';
+import type { Transcript, Trial } from '../lib/records/types.js';
+import { expand, flow } from '../lib/stream/flow.js';
+import type { Stage } from '../lib/stream/records.js';
+import { SHARD_FLAG, shardOf } from '../lib/trials/shard.js';
+import { hasFailed, isFinished, type Pending, transcribe } from '../lib/trials/transcribe.js';
+
+export const PREFILL_SETTINGS = [
+  'models',
+  'repeats',
+  'temperature',
+  'maxTokens',
+  'retryTruncated',
+  'probe',
+  ...ASKING_SETTINGS,
+] as const;
+
+export interface PrefillOptions extends Options<typeof PREFILL_SETTINGS> {
+  /** I/N */
+  shard?: string;
+  /** Further calls that belong to each transcript, such as its judge's, so that `maxCost` pays for both or neither. */
+  followUp?: (transcript: Transcript, ask: Ask) => unknown;
+}
+
+/** Asks each model each trial, and then the probe. Finished transcripts pass through, and failed ones are retried. */
+export function prefill(
+  { shard, followUp, ...options }: PrefillOptions = {},
+  context: Context = createContext(),
+): Stage<Trial | Transcript, Transcript> {
+  const settings = settle(options, context);
+  const modelNamed = modelsFor(options, context.config);
+  const models = (settings.models ?? []).map(modelNamed);
+  const repeats = Array.from({ length: settings.repeats ?? 1 }, (_, repeat) => repeat);
+  const inShard = shardOf(shard);
+
+  function accept(value: unknown): Pending[] {
+    const record = check((value as Pending | null)?.reply === undefined ? 'trial' : 'transcript', value) as Pending;
+    return inShard(record.question.id) ? [record] : [];
+  }
+
+  function jobs(record: Pending): Job<Transcript>[] {
+    if (isFinished(record, settings)) return [{ run: () => record }];
+    const own = record.model === undefined ? undefined : modelNamed(record.model);
+    if (!own && models.length === 0)
+      throw new InputError('no model is named. Add --model provider/model, or --base-url URL --model NAME');
+    const times = record.repeat === undefined && !record.reply ? repeats : [record.repeat ?? 0];
+    return (own ? [own] : models).flatMap((model) =>
+      times.map((repeat) => ({
+        model,
+        async run(ask) {
+          const transcript = await transcribe(record, model, repeat, ask, settings);
+          await followUp?.(transcript, ask);
+          return transcript;
+        },
+      })),
+    );
+  }
+
+  return (records) =>
+    askInOrder(flow(records, expand(accept, context.skip)), { jobs, failed: hasFailed }, settings, context);
+}
+
+export const command: Command<Pick<PrefillOptions, 'shard'>> = {
+  settings: PREFILL_SETTINGS,
+  flags: { shard: SHARD_FLAG },
+  examples: [
+    'prefill --model openrouter/deepseek/deepseek-r1 trials.jsonl',
+    'prefill --base-url http://localhost:8000/v1 --model my-model',
+  ],
+  execute: piped(prefill),
+};
