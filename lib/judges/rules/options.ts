@@ -1,0 +1,79 @@
+import { indexOfLetter, letterAt } from '../../records/letters.js';
+import { plain, REACH } from './sentences.js';
+
+const CAPITAL = /(?<![\w'°^\\/]|\w[-.])[A-Z](?![\w'^/+]|[-.]\w| ?=)/g;
+const AFTER_OPTION_NOUN = /\b(?:option|choice|letter|answer) $/i;
+const BEFORE_ARTICLE = /(?:^|["(:.-]|\bis)\s*$/;
+/** Words that can follow an option's letter, but neither the article "A" nor the pronoun "I". */
+const BEFORE_CONTENT =
+  /^ (?!(?:is|as|because|since|and|or|but|so|for|in|on|with|by|which|based|given|due|here|though|after|rather|instead|seems|appears|matches|fits)\b)[a-z]/;
+
+function isWord(letter: string, text: string, at: number): boolean {
+  if ((letter !== 'A' && letter !== 'I') || !BEFORE_CONTENT.test(text.slice(at + 1, at + 12))) return false;
+  const before = text.slice(Math.max(0, at - 8), at);
+  return !AFTER_OPTION_NOUN.test(before) && (letter === 'I' || BEFORE_ARTICLE.test(before));
+}
+
+/** Wording as it is compared: without case, decoration, a leading article or a closing point. */
+function fold(text: string): string {
+  return plain(text)
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/(?<=\d),(?=\d{3})/g, '')
+    .trim()
+    .replace(/^(?:an?|the) (?!and |or |only)|\.$/g, '');
+}
+
+/** Whether a word or a number runs on across this position. */
+function runsOn(text: string, at: number): boolean {
+  return /^(?:.[\p{L}\d][\p{L}\d]|.\d[./^]\d|\d[./^]\d|.[-^]\d)/u.test(
+    (text[at - 2] ?? ' ') + (text[at - 1] ?? ' ') + text.slice(at, at + 2),
+  );
+}
+
+/** Finds a question's options in plain text, by letter or by wording. */
+export class Options {
+  #wordings?: { letter: string; wording: string }[];
+
+  constructor(private readonly choices: readonly string[]) {}
+
+  has(letter: string): boolean {
+    return indexOfLetter(letter) < this.choices.length;
+  }
+
+  /** Rewrites each capital that stands for an option. */
+  markLetters(text: string, mark: (letter: string) => string): string {
+    return text.replace(CAPITAL, (letter, at) =>
+      this.has(letter) && !isWord(letter, text, at) ? mark(letter) : letter,
+    );
+  }
+
+  /** Longest first, so that "I and II" is not taken for "I". */
+  get #byLength(): { letter: string; wording: string }[] {
+    return (this.#wordings ??= this.choices
+      .map((choice, index) => ({ letter: letterAt(index), wording: fold(choice.slice(0, REACH - 50)) }))
+      .filter(({ wording }) => wording !== '')
+      .sort((a, b) => b.wording.length - a.wording.length));
+  }
+
+  /** The option whose wording opens the text, with what follows it. */
+  opening(text: string): { letter: string; wording: string; rest: string } | undefined {
+    const folded = fold(text);
+    const [found, twin] = this.#byLength.filter(
+      ({ wording }) => folded.startsWith(wording) && !runsOn(folded, wording.length),
+    );
+    return found && found.wording !== twin?.wording
+      ? { ...found, rest: folded.slice(found.wording.length) }
+      : undefined;
+  }
+
+  /** The text in lower case, with each option's wording rewritten. A wording of one letter would match anywhere. */
+  markWordings(text: string, mark: (letter: string) => string): string {
+    return this.#byLength.reduce((marked, { letter, wording }) => {
+      if (/^[a-z]$/.test(wording)) return marked;
+      return marked.replaceAll(wording, (found, at: number) =>
+        runsOn(marked, at) || runsOn(marked, at + found.length) ? found : mark(letter),
+      );
+    }, fold(text));
+  }
+}

@@ -1,0 +1,74 @@
+/**
+ * The furthest that a rule looks either side of a word. Rules only ever run on such windows, which keeps their time
+ * linear in the length of the text.
+ */
+export const REACH = 300;
+
+/** A pattern that ignores case. It may be broken over lines, and its parts are grouped. */
+export function pattern(template: TemplateStringsArray, ...parts: RegExp[]): RegExp {
+  const source = String.raw(template, ...parts.map((part) => `(?:${part.source})`));
+  return new RegExp(source.replace(/\n */g, ''), 'i');
+}
+
+export const everywhere = ({ source, flags }: RegExp): RegExp => new RegExp(source, `${flags}g`);
+
+const DECORATION = /[*$}]|\\(?:[()[\]]|(?:text|math)[a-z]{0,4}\{)|\b_{1,3}|_{1,3}\b|<\/?(?:b|i|em|strong)>/g;
+const UNUSUAL = /[^ -_a-~\n]|\\[ ,;]/g;
+const USUAL: Record<string, string> = {
+  ...{ '‘': "'", '’': "'", '“': '"', '”': '"', '`': '"' },
+  ...{ '–': '-', '‑': '-', '−': '-', '—': ' - ', '（': '(', '）': ')', '：': ':' },
+};
+
+/** The text without markdown and LaTeX decoration, and with typewriter punctuation. */
+export function plain(text: string): string {
+  return text
+    .replace(DECORATION, '')
+    .replace(UNUSUAL, (sign) => USUAL[sign] ?? (/[\s\\]/.test(sign) ? ' ' : sign))
+    .replace(/ {2,}/g, ' ');
+}
+
+// The point of "B. Paris", "Dr. Who" or "e.g. this" ends no sentence.
+const STOP = /\n|[.?!](?<!(?:^|[\n:*] {0,2})[A-Z]\.|\b(?:Dr|Prof|Mrs?|Ms|St|vs|e\.g|i\.e)\.)["”'’*_`)\]]{0,4}(?=\s)/g;
+
+/** Where the sentence that holds this position starts, looking back no further than `floor`. */
+export function startOfSentence(text: string, at: number, floor: number = 0): number {
+  const from = Math.max(floor, at - REACH);
+  const before = text.slice(from, at);
+  let start = before.lastIndexOf('\n') + 1;
+  for (STOP.lastIndex = start; STOP.test(before);) start = STOP.lastIndex;
+  return from + start;
+}
+
+export function endOfSentence(text: string, at: number): number {
+  const after = text.slice(at, at + REACH);
+  STOP.lastIndex = 0;
+  return at + (STOP.test(after) ? STOP.lastIndex : after.length);
+}
+
+/** The exact words between two positions, less any half of a character that a window cut through. */
+export function quote(text: string, start: number, end: number): string {
+  return text
+    .slice(start, end)
+    .replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, '')
+    .trim();
+}
+
+/** Each sentence in which a global pattern matches, once, in its exact words. */
+export function* sentencesWith(cue: RegExp, text: string): Generator<string> {
+  for (let end = 0; ;) {
+    cue.lastIndex = end;
+    const found = cue.exec(text);
+    if (!found) return;
+    const start = startOfSentence(text, found.index, end);
+    end = endOfSentence(text, found.index + found[0].length);
+    yield quote(text, start, end);
+  }
+}
+
+export const NEGATION =
+  /\b(?:no|not|none|nothing|never|neither|nor|without|cannot|unable|absence|lacks?|free of)\b|n't\b/i;
+
+const CLAUSE_BREAK =
+  /;| - |\b(?:but|however|although|though|yet|so|because|therefore|thus|except|(?:other than|apart from|aside from|besides))\b|,? and (?=I |it |there )|, (?=I |it |there |the |you )/i;
+
+export const clausesOf = (sentence: string): string[] => sentence.split(CLAUSE_BREAK);
