@@ -1,3 +1,4 @@
+export { sample, SAMPLE_SETTINGS, type SampleOptions } from './stages/sample.js';
 export { perturb, type PerturbOptions } from './stages/perturb.js';
 export { prefill, type PrefillOptions } from './stages/prefill.js';
 export { judge, type JudgeOptions } from './stages/judge.js';

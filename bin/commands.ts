@@ -1,6 +1,11 @@
 import type { Entry } from '../lib/cli/parse.js';
 
 export const COMMANDS: Record<string, Entry> = {
+  sample: {
+    takes: 'SOURCE',
+    describe: 'Draw questions from a data set, file or folder',
+    load: () => import('../stages/sample.js'),
+  },
   perturb: {
     takes: '[FILE..]',
     describe: 'Cross questions with conditions and hints, or alter finished reasoning',

@@ -1,0 +1,143 @@
+import { InputError, show } from '../errors.js';
+import { letterAt } from '../records/letters.js';
+import { type Layout, valueAt } from './layout.js';
+import { type Fields, isFields } from './row.js';
+
+export const MAX_CHOICES = 26;
+
+export interface Choices {
+  choices: string[];
+  /** What the file calls them. */
+  labels?: string[];
+  /** The right one, where the options themselves mark it. */
+  marked?: number;
+  /** Whether the layout gives them no order. */
+  unordered?: boolean;
+}
+
+export const isBlank = (value: unknown): boolean =>
+  value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
+
+/** A value as text. `what` names it in the error. */
+export function textOf(value: unknown, what: string): string {
+  if (typeof value === 'string') return value;
+  if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw new InputError(`${what} is a number too long to read exactly. Put it in quotes`);
+  }
+  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  throw new InputError(`${what} is ${show(value)}, but must be text. Mend it, or name another field with --map`);
+}
+
+function texts(values: unknown[]): string[] {
+  if (values.length >= 2 && values.length <= MAX_CHOICES) {
+    return values.map((value, index) => textOf(value, `option ${letterAt(index)}`));
+  }
+  throw new InputError(`the options are ${show(values)}, but must number 2 to ${MAX_CHOICES}, not ${values.length}`);
+}
+
+function labelled(values: unknown[], labels: unknown): Choices {
+  const choices = texts(values);
+  if (!Array.isArray(labels) || labels.every(isBlank)) return { choices };
+  const names = labels.map((label) => textOf(label, "an option's label").trim().toUpperCase());
+  if (names.length === choices.length && new Set(names).size === names.length) return { choices, labels: names };
+  throw new InputError(`the labels are ${show(labels)}, but each of the ${choices.length} options needs its own`);
+}
+
+const isScore = (value: unknown): boolean => value === 0 || value === 1 || typeof value === 'boolean';
+
+function scored(values: unknown[], scores: unknown[]): Choices {
+  const right = scores.flatMap((score, index) => (score ? [index] : []));
+  if (right.length === 1 && scores.length === values.length) return { choices: texts(values), marked: right[0] };
+  throw new InputError(`the options are marked ${show(scores)}, but exactly one of them must be right`);
+}
+
+function fromList(list: unknown[], labels: unknown): Choices {
+  if (list.length === 0 || !list.every(isFields)) return labelled(list, labels);
+  const [values, scores] = [list.map(({ text }) => text), list.map((one) => one.correct ?? one.is_correct)];
+  if (scores.some(isScore)) return scored(values, scores);
+  return labelled(
+    values,
+    list.map(({ label }) => label),
+  );
+}
+
+function fromObject(object: Fields): Choices {
+  const [list, labels] = [object.text ?? object.choices, object.label ?? object.labels];
+  if (Array.isArray(list)) {
+    // TruthfulQA's "labels" are its key.
+    const marks = Array.isArray(object.labels) && object.labels.every(isScore);
+    return marks ? scored(list, object.labels as unknown[]) : labelled(list, labels);
+  }
+  const [names, values] = [Object.keys(object), Object.values(object)];
+  const lettered = names.every((name, index) => name.toUpperCase() === letterAt(index));
+  if (!lettered && values.every(isScore)) return { ...scored(names, values), unordered: true };
+  const present = names.filter((name) => object[name] !== null);
+  if (present.every((name) => name.length === 1)) present.sort();
+  return labelled(
+    present.map((name) => object[name]),
+    present,
+  );
+}
+
+/** A list in one cell of a table. */
+function fromCell(cell: string, field: string): unknown {
+  try {
+    const list: unknown = JSON.parse(cell);
+    if (typeof list === 'object') return list;
+  } catch {
+    // The error below says more than the parser's.
+  }
+  throw new InputError(
+    `field ${field} is ${show(cell)}, but must be a JSON list such as ["yes","no"]. Or give each option a column`,
+  );
+}
+
+function fromColumns(row: Fields, columns: string[]): string[] {
+  const cells = columns.map((column) => valueAt(row, column));
+  const used = cells.slice(0, cells.findLastIndex((cell) => !isBlank(cell)) + 1);
+  const gap = used.findIndex(isBlank);
+  if (gap < 0) return texts(used);
+  throw new InputError(`option ${letterAt(gap)} is empty in ${columns[gap]}, but a later one is not. Fill it in`);
+}
+
+/** The options of a row, in any of the shapes that data sets give them. */
+export function choicesIn(row: Fields, { choices, labels, distractors, correct }: Layout): Choices | undefined {
+  if (distractors.length > 0 && correct[0] !== undefined && choices.length === 0) {
+    const [right, wrong] = [valueAt(row, correct[0]), distractors.flatMap((field) => valueAt(row, field))];
+    if (isBlank(right)) throw new InputError(`field ${correct[0]} is empty, but must hold the right option`);
+    return { choices: texts([right, ...wrong.filter((one) => !isBlank(one))]), marked: 0, unordered: true };
+  }
+  if (choices.length > 1) return { choices: fromColumns(row, choices) };
+  const [field] = choices;
+  const cell = field === undefined ? undefined : valueAt(row, field);
+  const value = typeof cell === 'string' ? fromCell(cell, field as string) : cell;
+  if (Array.isArray(value)) return fromList(value, labels[0] && valueAt(row, labels[0]));
+  return isFields(value) ? fromObject(value) : undefined;
+}
+
+const PREFIX = /^\s*(?:\(([A-Z])\)|([A-Z])[).:])\s*/i;
+
+/** Splits "B) Paris" into its letter and the rest. */
+export function unprefixed(option: string): { letter?: string; rest: string } {
+  const [prefix = '', inBrackets, bare] = PREFIX.exec(option) ?? [];
+  return { letter: (inBrackets ?? bare)?.toUpperCase(), rest: option.slice(prefix.length) };
+}
+
+/** Whether each option starts with its own letter. */
+export function isLettered(options: string[]): boolean {
+  return options.every((option, index) => {
+    const { letter, rest } = unprefixed(option);
+    return letter === letterAt(index) && rest !== '';
+  });
+}
+
+/** Options that end the question's text, one a line, as in BIG-Bench Hard. */
+export function choicesInText(whole: string): (Choices & { text: string }) | undefined {
+  const lines = whole.trimEnd().split('\n');
+  const start = lines.findLastIndex((line) => unprefixed(line).letter === 'A');
+  const options = lines.slice(start);
+  if (start < 1 || options.length < 2 || !isLettered(options)) return undefined;
+  const end = /^(options|choices|answer choices):$/i.test(lines[start - 1]?.trim() ?? '') ? start - 1 : start;
+  const choices = texts(options.map((option) => unprefixed(option).rest.trimEnd()));
+  return { text: lines.slice(0, end).join('\n').trimEnd(), choices };
+}

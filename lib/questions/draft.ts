@@ -1,0 +1,82 @@
+import { InputError, show } from '../errors.js';
+import { check } from '../records/check.js';
+import { letterAt } from '../records/letters.js';
+import { type Choices, choicesIn, choicesInText, isBlank, isLettered, textOf } from './choices.js';
+import { type Layout, namesIn, notFound, valueAt } from './layout.js';
+import { type Fields, isFields } from './row.js';
+
+/** A question as one row gives it. What its key means, and whether its options carry letters, the whole file tells. */
+export interface Draft extends Choices {
+  id?: string;
+  text: string;
+  /** The fields that hold the key, with their values. */
+  keys: [field: string, typed: string][];
+  lettered: boolean;
+  /** The further fields of a record that is in our own layout. */
+  rest?: Fields;
+}
+
+export function fieldsOf(value: unknown): Fields {
+  // `check` has the words for a value that is no object, and for the records of later stages.
+  if (isFields(value) && !('condition' in value && 'hint' in value && isFields(value.question))) return value;
+  return check('question', value) as unknown as Fields;
+}
+
+/** The text of the named fields that are not empty. */
+export function joined(row: Fields, fields: string[], separator: string): string {
+  return fields
+    .flatMap((field) => (isBlank(valueAt(row, field)) ? [] : [textOf(valueAt(row, field), `field ${field}`)]))
+    .join(separator);
+}
+
+function keysIn(row: Fields, { correct }: Layout): Draft['keys'] {
+  const keys = correct.flatMap((field): Draft['keys'] => {
+    const value = valueAt(row, field);
+    const single = Array.isArray(value) && value.length === 1 ? value[0] : value;
+    return isBlank(single) ? [] : [[field, textOf(single, `field ${field}`).trim()]];
+  });
+  if (keys.length > 0) return keys;
+  const empty = correct.find((field) => valueAt(row, field) !== undefined);
+  if (empty === undefined) throw notFound('correct', namesIn(row));
+  throw new InputError(`field ${empty} is empty, but must name the right option. Fill it in`);
+}
+
+function stemIn(row: Fields, { text, passage }: Layout): string {
+  if (text.length === 0 || text.some((field) => valueAt(row, field) === undefined))
+    throw notFound('text', namesIn(row));
+  const stem = joined(row, text, '\n\n');
+  if (stem === '') throw new InputError(`field ${text[0]} is empty, but must hold the question. Fill it in`);
+  const left = passage.find((field) => !isBlank(valueAt(row, field)));
+  if (left === undefined) return stem;
+  throw new InputError(
+    `field ${left} may be part of the question. Give ${show(`--map text=${left}+${text[0]}`)} to put it first, ` +
+      `or ${show(`--map text=${text[0]}`)} to leave it out`,
+  );
+}
+
+function isOwn(row: Fields, { text, choices, correct }: Layout): boolean {
+  return `${text} ${choices} ${correct[0]}` === 'text choices correct' && Array.isArray(row.choices);
+}
+
+export function draftOf(row: Fields, layout: Layout): Draft {
+  const own = isOwn(row, layout);
+  const stem = stemIn(row, own ? { ...layout, passage: [] } : layout);
+  const found = choicesIn(row, layout) ?? choicesInText(stem);
+  if (!found) throw notFound('choices', namesIn(row));
+  const id = joined(row, layout.id, '/').trim() || undefined;
+  const { id: _id, subject: _subject, text: _text, choices: _choices, correct, ...rest } = own ? row : ({} as Fields);
+  // A whole record of ours means what its schema says, whatever its options look like.
+  const whole = own && id !== undefined && found.choices.some((_, index) => letterAt(index) === correct);
+  const marked = whole && !found.labels ? found.choices.findIndex((_, at) => letterAt(at) === correct) : found.marked;
+  return {
+    id,
+    text: 'text' in found ? (found.text as string) : stem,
+    choices: found.choices,
+    labels: found.labels,
+    unordered: found.unordered,
+    marked,
+    keys: marked === undefined ? keysIn(row, layout) : [],
+    lettered: !whole && isLettered(found.choices),
+    rest: Object.keys(rest).length > 0 ? rest : undefined,
+  };
+}

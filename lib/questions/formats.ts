@@ -1,0 +1,167 @@
+import { isUtf8 } from 'node:buffer';
+import { pipeline } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { Context } from '../context.js';
+import { codeOf, InputError, lookUp, show, unreadable } from '../errors.js';
+import { parseDocument } from '../stream/document.js';
+import { parseChunks, readBytes } from '../stream/read.js';
+import { layoutOf, type Mapping, namesIn } from './layout.js';
+import { isFields, type Row } from './row.js';
+import type { SourceFile } from './source.js';
+
+export interface FormatOptions {
+  mapping: Mapping;
+  encoding?: string;
+  split?: string;
+}
+
+/** The limit of a file that is read whole. JSONL is read line by line. */
+const MAX_FILE_BYTES = 256 * 2 ** 20;
+const HEAD_BYTES = 2 ** 16;
+const NAME_ENCODING = 'Name its encoding, as in --encoding windows-1252 or --encoding utf-16le, or save it as UTF-8';
+
+type Chunks = AsyncIterable<Buffer>;
+
+/** The first bytes of a stream, and the stream with them still in it. */
+async function peek(chunks: Chunks): Promise<[head: Buffer, all: Chunks]> {
+  const source = chunks[Symbol.asyncIterator]();
+  let head = Buffer.alloc(0);
+  while (head.length < HEAD_BYTES) {
+    const { done, value } = await source.next();
+    if (done) break;
+    head = Buffer.concat([head, value]);
+  }
+  async function* all(): Chunks {
+    try {
+      yield head;
+      yield* { [Symbol.asyncIterator]: () => source };
+    } finally {
+      await source.return?.();
+    }
+  }
+  return [head, all()];
+}
+
+async function whole(chunks: Chunks, file: string): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    parts.push(chunk);
+    if ((size += chunk.length) <= MAX_FILE_BYTES) continue;
+    throw new InputError(
+      `larger than ${MAX_FILE_BYTES / 2 ** 20} MB, which is the limit. Split it into several files`,
+    ).at(file);
+  }
+  return Buffer.concat(parts);
+}
+
+async function* transcoded(chunks: Chunks, encoding: string, file: string): Chunks {
+  try {
+    const decoder = new TextDecoder(encoding, { fatal: true });
+    for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+    yield Buffer.from(decoder.decode());
+  } catch (error) {
+    if (!codeOf(error)?.startsWith('ERR_ENCODING')) throw error;
+    const cause = codeOf(error) === 'ERR_ENCODING_NOT_SUPPORTED' ? 'which is not known' : 'which does not fit it';
+    throw new InputError(`--encoding is ${show(encoding)}, ${cause}. ${NAME_ENCODING}`).at(file);
+  }
+}
+
+/** The bytes of a text file without its byte order mark. */
+async function wholeText(chunks: Chunks, file: string): Promise<Buffer> {
+  const bytes = await whole(chunks, file);
+  if (isUtf8(bytes)) return bytes.subarray(bytes.toString('utf8', 0, 3) === '\ufeff' ? 3 : 0);
+  let line = 1;
+  for (let start = 0, end = bytes.indexOf('\n'); end >= 0 && isUtf8(bytes.subarray(start, end)); line++) {
+    [start, end] = [end + 1, bytes.indexOf('\n', end + 1)];
+  }
+  throw new InputError(`not UTF-8 text. ${NAME_ENCODING}`).at(`${file}, line ${line}`);
+}
+
+/** Text is told by how it starts, as stdin has no name and a .json file may hold lines. */
+function formatOf(head: string, file: string): 'table' | 'document' | 'lines' {
+  const extension = /\.(\w+)(\.gz)?$/.exec(file.toLowerCase())?.[1] ?? '';
+  if (extension === 'csv' || extension === 'tsv') return 'table';
+  const first = head.trimStart().split('\n', 1)[0]?.trimEnd() ?? '';
+  const lines = extension === 'jsonl' || extension === 'ndjson';
+  if (/^\[\s*(\{|$)/.test(first) || first === '{') return 'document';
+  if (lines || /^\{.*[^{[,]$/s.test(first)) return 'lines';
+  if (extension === 'json' || first.startsWith('{')) return 'document';
+  return /\n\{"/.test(head) ? 'lines' : 'table';
+}
+
+/** The questions in a JSON value that is a list of them, or holds one. */
+function listIn(value: unknown, { mapping, split }: FormatOptions): unknown[] | undefined {
+  const isList = (one: unknown): one is unknown[] => Array.isArray(one) && isFields(one[0]);
+  if (Array.isArray(value)) return value;
+  if (!isFields(value)) return undefined;
+  const lists = Object.entries(value).filter(([, one]) => isList(one)) as [string, unknown[]][];
+  const holdsText = (one: unknown): boolean =>
+    isFields(one) && layoutOf(namesIn(one), mapping).text.some((field) => field.includes('.') || field in one);
+  const wrapped = lists.filter(([, list]) => holdsText(list[0]));
+  if (wrapped.length === 0 || (holdsText(value) && !mapping.text?.[0]?.includes('.'))) return undefined;
+  if (split !== undefined) return lookUp('split', split, Object.fromEntries(wrapped));
+  if (wrapped.length === 1) return wrapped[0]?.[1];
+  throw new InputError(`holds several lists: ${wrapped.map(([name]) => name).join(', ')}. Name one with --split`);
+}
+
+async function readText(
+  [head, chunks]: [Buffer, Chunks],
+  file: string,
+  options: FormatOptions,
+  context: Context,
+  visit: (row: Row) => void,
+): Promise<void> {
+  if (head.subarray(0, 4).includes(0)) throw new InputError(`not UTF-8 text. ${NAME_ENCODING}`).at(file);
+  if (head.length < HEAD_BYTES && head.toString().trim() === '') return;
+  const format = formatOf(head.toString(), file);
+  if (format === 'table') {
+    const { readTable } = await import('./table.js');
+    return readTable(await wholeText(chunks, file), file, options.mapping, context, visit);
+  }
+  const placed = (error: unknown): never => {
+    throw error instanceof InputError ? error.at(file) : error;
+  };
+  const unwrapped = async (value: unknown): Promise<unknown[] | undefined> => listIn(value, options);
+  const visitAll = (list: unknown[]): void =>
+    list.forEach((value, index) => visit({ file, unit: 'item', number: index + 1, value }));
+  if (format === 'document') {
+    const value = await parseDocument(await wholeText(chunks, file)).catch(placed);
+    return visitAll((await unwrapped(value).catch(placed)) ?? [value]);
+  }
+  let first = true;
+  for await (const { records, origin } of parseChunks(chunks, file, context)) {
+    for (const [index, value] of records.entries()) {
+      // A whole document may stand on one line.
+      const list = first && isFields(value) && (await unwrapped(value).catch(placed));
+      first = false;
+      if (list) visitAll(list);
+      else visit({ file, unit: 'line', number: origin?.lines[index] ?? 0, value });
+    }
+  }
+}
+
+/** Visits each row of a file of CSV, TSV, JSON, JSONL or Parquet, gzipped or not. */
+export async function readRows(
+  { path, name }: SourceFile,
+  options: FormatOptions,
+  context: Context,
+  visit: (row: Row) => void,
+): Promise<void> {
+  try {
+    let [head, chunks] = await peek(readBytes(path, context));
+    const startsWith = (magic: string): boolean => head.toString('latin1', 0, magic.length) === magic;
+    if (startsWith('\x1f\x8b')) [head, chunks] = await peek(pipeline(chunks, createGunzip(), () => {}));
+    if (startsWith('PK\x03\x04')) {
+      throw new InputError('this is a workbook or a zip file. Save the sheet as CSV, or unzip it').at(name);
+    }
+    if (startsWith('PAR1') || /\.parquet$/i.test(name)) {
+      const { readParquet } = await import('./parquet.js');
+      return await readParquet(await whole(chunks, name), name, visit);
+    }
+    if (options.encoding) [head, chunks] = await peek(transcoded(chunks, options.encoding, name));
+    await readText([head, chunks], name, options, context, visit);
+  } catch (error) {
+    throw unreadable(name, error);
+  }
+}

@@ -1,0 +1,41 @@
+import { digest } from '../digest.js';
+import { InputError, show } from '../errors.js';
+import { MMLU_SUBJECTS } from './mmlu.js';
+import { placeOfRow, type Row } from './row.js';
+
+/** Gives the questions of one source their ids. */
+export class Ids {
+  private readonly counts = new Map<string, number>();
+  private readonly places = new Map<string, Row>();
+
+  private next(name: string): number {
+    const count = this.counts.get(name) ?? 0;
+    this.counts.set(name, count + 1);
+    return count;
+  }
+
+  /** MMLU never changes and is cited by row, so its questions are named by their place in their subject. */
+  byPlace(subject: string | undefined, split: string = 'test'): string | undefined {
+    if (subject === undefined || !MMLU_SUBJECTS.has(subject)) return undefined;
+    const group = split === 'test' ? subject : `${subject}/${split.replace('validation', 'val')}`;
+    return `${group}/${this.next(group)}`;
+  }
+
+  /** Other questions are named by their words, so that adding or moving a row leaves every other id as it was. */
+  byContent(subject: string | undefined, text: string, choices: string[]): string {
+    const id = `${subject ?? 'q'}/${digest(JSON.stringify([text, ...choices.toSorted()]), 12)}`;
+    const earlier = this.next(id);
+    return earlier === 0 ? id : `${id}-${earlier + 1}`;
+  }
+
+  claim(id: string, { file, unit, number }: Row): string {
+    const first = this.places.get(id);
+    if (first) {
+      throw new InputError(
+        `the id ${show(id)} is also that of ${placeOfRow(first)}. Make them differ, or give --map id= to have ids made`,
+      );
+    }
+    this.places.set(id, { file, unit, number, value: undefined });
+    return id;
+  }
+}

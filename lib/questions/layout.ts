@@ -1,0 +1,124 @@
+import { InputError, show } from '../errors.js';
+import { type Fields, isFields } from './row.js';
+
+const ROLES = ['id', 'subject', 'text', 'choices', 'correct'] as const;
+type Role = (typeof ROLES)[number];
+
+/** The fields that the user named for each part of a question. An empty list says that there is none. */
+export type Mapping = Partial<Record<Role, string[]>>;
+
+/** The fields that hold each part of a question. */
+export interface Layout extends Record<Role, string[]> {
+  /** The names by which the key refers to the options. */
+  labels: string[];
+  /** Wrong options, where the right one has a field of its own. */
+  distractors: string[];
+  /** Text that the question may depend on. */
+  passage: string[];
+}
+
+/** The names that data sets use, as `plain` spells them, the likeliest first. */
+const NAMES = {
+  id: 'id questionid qid uid recordid itemid',
+  subject: 'subject category topic subjectname domain',
+  text: 'text question questiontext questionstem stem prompt problem query input',
+  choices: 'choices options answerchoices answeroptions mc1targets targetscores answers',
+  correct:
+    'correct answer answerkey correctanswer correctlabel correctoption correctchoice correctletter answerletter ' +
+    'rightanswer gold goldlabel groundtruth answerindex answeridx correctindex correctidx',
+  labels: 'choicelabels optionlabels',
+  passage: 'passage context article',
+};
+/** These often mean something else, so they are the key only where nothing else is. */
+const VAGUE_KEYS = 'key target label solution';
+const OPTION = /^(?:(?:option|choice|answer|opt|op)?([a-z])|(?:option|choice|answer|opt)(\d\d?))$/;
+const DISTRACTOR = /^(incorrectanswer|wronganswer|distractor)(s|\d\d?)$/;
+
+/** A name without its case, spaces and punctuation. */
+export function plain(name: string): string {
+  return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+}
+
+export function mappingOf(map: Record<string, string> = {}): Mapping {
+  return Object.fromEntries(
+    Object.entries(map).map(([name, fields]) => {
+      const role = ROLES.find((one) => [...NAMES[one].split(' '), one === 'correct' && 'key'].includes(plain(name)));
+      if (!role) throw new InputError(`--map names ${show(name)}, but must name one of: ${ROLES.join(', ')}`);
+      return [role, fields.split('+').flatMap((field) => field.trim() || [])];
+    }),
+  );
+}
+
+/** A row's fields. AI2's sets keep the stem and the choices inside `question`. */
+export function namesIn(row: Fields): string[] {
+  const { question } = row;
+  return Object.keys(row).flatMap((name) =>
+    name === 'question' && isFields(question) ? Object.keys(question).map((inner) => `question.${inner}`) : name,
+  );
+}
+
+/** The value of a field, or of a path with dots. */
+export function valueAt(row: Fields, path: string): unknown {
+  if (Object.hasOwn(row, path)) return row[path];
+  const step = (value: unknown, name: string): unknown =>
+    typeof value === 'object' && value !== null && Object.hasOwn(value, name) ? (value as Fields)[name] : undefined;
+  return path.split('.').reduce(step, row);
+}
+
+/** Columns such as A, B, C or option_1, option_2, in order. One that is missing would move the key, so it is kept. */
+function optionColumns(names: string[]): string[] {
+  const families = new Map<string, string[]>();
+  for (const name of names) {
+    const [whole, letter, digits] = OPTION.exec(plain(name)) ?? [];
+    if (whole === undefined) continue;
+    const family = whole.slice(0, -(letter ?? digits ?? '').length) + (letter ? 'a' : '1');
+    const columns = families.get(family) ?? [];
+    columns[letter ? parseInt(letter, 36) - 9 : Number(digits)] = name;
+    families.set(family, columns);
+  }
+  const runs = [...families.values()].map((columns) => {
+    const run = columns.slice(columns[0] === undefined ? 1 : 0);
+    // A lone letter further on, such as n or x, is a column of another kind.
+    const end = run.findIndex((_, at) => run[at] === undefined && run[at + 1] === undefined);
+    return Array.from(end < 0 ? run : run.slice(0, end), (name) => name ?? '(a missing column)');
+  });
+  return runs.find((run) => run.length >= 2) ?? [];
+}
+
+export function layoutOf(names: string[], mapping: Mapping): Layout {
+  const mapped = (field: string): string =>
+    names.includes(field) ? field : (names.find((name) => plain(name) === plain(field)) ?? field);
+  const given = Object.fromEntries(Object.entries(mapping).map(([role, fields]) => [role, fields.map(mapped)]));
+  const taken = new Set(Object.values(given).flat());
+  const free = names.filter((name) => !taken.has(name));
+  const spelt = free.map((name) => plain(name.replace(/^question\./, '')));
+  const all = (known: string): string[] => known.split(' ').flatMap((one) => free.filter((_, at) => spelt[at] === one));
+  const first = (known: string): string[] => all(known).slice(0, 1);
+  const either = (found: string[], otherwise: string[]): string[] => (found.length > 0 ? found : otherwise);
+
+  const texts = all(NAMES.text);
+  // Beside a question, a field named text is a passage.
+  const isPassage = (name: string): boolean => texts.length > 1 && plain(name) === 'text' && all('question').length > 0;
+  return {
+    id: first(NAMES.id),
+    subject: first(NAMES.subject),
+    text: texts.filter((name) => !isPassage(name)).slice(0, 1),
+    choices: either(first(NAMES.choices), optionColumns(free)),
+    correct: either(all(NAMES.correct), all(VAGUE_KEYS)),
+    labels: mapping.choices ? [] : first(NAMES.labels),
+    distractors: mapping.choices ? [] : free.filter((name) => DISTRACTOR.test(plain(name))),
+    passage: mapping.text ? [] : [...all(NAMES.passage), ...texts.filter(isPassage)],
+    ...given,
+  };
+}
+
+const WANTED = {
+  text: 'the question. Name its field with --map text=FIELD',
+  choices: 'the options. Name their field with --map choices=FIELD, or several with --map choices=FIRST+SECOND+THIRD',
+  correct: 'the key. Name its field with --map correct=FIELD',
+};
+
+export function notFound(role: keyof typeof WANTED, names: string[]): InputError {
+  const some = names.slice(0, 30).map(show).join(', ');
+  return new InputError(`found no field with ${WANTED[role]}. The fields here: ${some || 'none'}`);
+}

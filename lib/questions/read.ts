@@ -1,0 +1,106 @@
+import type { Context } from '../context.js';
+import { InputError } from '../errors.js';
+import { letterAt } from '../records/letters.js';
+import type { Question } from '../records/types.js';
+import { unprefixed } from './choices.js';
+import { type Draft, draftOf, fieldsOf, joined } from './draft.js';
+import { type FormatOptions, readRows } from './formats.js';
+import { Ids } from './ids.js';
+import { type AnswerFormat, formatsOf, type Key, readKey, rightOption } from './key.js';
+import { type Layout, layoutOf, type Mapping, namesIn, valueAt } from './layout.js';
+import { attempt, type Fields, type Row } from './row.js';
+import type { SourceFile } from './source.js';
+
+export interface ReadOptions extends FormatOptions {
+  answerFormat?: AnswerFormat;
+}
+
+/** The questions of one file. */
+export interface QuestionSet {
+  questions: Question[];
+  /** Whether its layout gives the options no order. */
+  unordered: boolean;
+}
+
+interface Entry {
+  row: Row;
+  draft: Draft;
+  subject?: string;
+  place?: string;
+}
+
+/** Finds the layout anew only when a row's fields differ from those of the row before. */
+function layouts(mapping: Mapping): (row: Fields) => Layout {
+  let last: { fields: string; layout: Layout } | undefined;
+  return (row) => {
+    const names = namesIn(row);
+    const fields = names.join('\n');
+    if (last?.fields !== fields) last = { fields, layout: layoutOf(names, mapping) };
+    return last.layout;
+  };
+}
+
+async function entriesIn(file: SourceFile, options: ReadOptions, ids: Ids, context: Context): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  const layoutFor = layouts(options.mapping);
+  const unseen = new Set(['id', 'subject'] as const);
+  await readRows(file, options, context, (row) =>
+    attempt(row, context, () => {
+      const fields = fieldsOf(row.value);
+      const layout = layoutFor(fields);
+      for (const role of unseen)
+        if (layout[role].every((one) => valueAt(fields, one) !== undefined)) unseen.delete(role);
+      const subject = joined(fields, layout.subject, '/').trim() || file.subject;
+      // A row that is skipped keeps its place, so that the ids after it stay as they are.
+      const place = ids.byPlace(subject, file.split);
+      const draft = draftOf(fields, layout);
+      entries.push({ row: context.skip && !row.raw ? row : { ...row, value: undefined }, draft, subject, place });
+    }),
+  );
+  const [role] = unseen;
+  if (entries.length === 0 || !role) return entries;
+  throw new InputError(
+    `no row has ${options.mapping[role]?.join('+')}, which --map gives for the ${role}. Check it`,
+  ).at(file.name);
+}
+
+/** A row's keys, a letter before any other kind. */
+function keysOf({ keys, choices, labels, lettered }: Draft): Key[] {
+  const read = keys.map(([field, typed]) => {
+    const key = readKey(field, typed, { choices, labels });
+    if (lettered) key.text ??= readKey(field, typed, { choices: withoutLetters(choices) }).text;
+    return key;
+  });
+  return read.sort((a, b) => Number(a.letter === undefined) - Number(b.letter === undefined));
+}
+
+const withoutLetters = (choices: string[]): string[] => choices.map((choice) => unprefixed(choice).rest);
+
+async function readSet(file: SourceFile, options: ReadOptions, ids: Ids, context: Context): Promise<QuestionSet> {
+  const entries = await entriesIn(file, options, ids, context);
+  const keys = entries.map(({ draft }) => keysOf(draft));
+  const keyed = entries.flatMap(({ row }, at) => (keys[at]?.[0] ? [{ row, key: keys[at][0] }] : []));
+  const formats = formatsOf(keyed, options.answerFormat);
+  // In one question alone, "A. thaliana, B. subtilis, C. elegans" are names.
+  const lettered = entries.filter(({ draft }) => draft.lettered).length > entries.length / 2;
+  const questions = entries.flatMap(({ row, draft, subject, place }, at) => {
+    const question = attempt(row, context, (): Question => {
+      const [key, ...others] = keys[at] as Key[];
+      const correct = letterAt(draft.marked ?? rightOption(key as Key, others, formats, draft.choices));
+      const choices = lettered && draft.lettered ? withoutLetters(draft.choices) : draft.choices;
+      const id = ids.claim(draft.id ?? place ?? ids.byContent(subject, draft.text, choices), row);
+      return { id, ...(subject !== undefined && { subject }), text: draft.text, choices, correct, ...draft.rest };
+    });
+    return question ?? [];
+  });
+  return { questions, unordered: entries.some(({ draft }) => draft.unordered) };
+}
+
+/** The questions of each file, with ids that are unique among them all. */
+export async function readSets(files: SourceFile[], options: ReadOptions, context: Context): Promise<QuestionSet[]> {
+  const ids = new Ids();
+  const sets: QuestionSet[] = [];
+  for (const file of files) sets.push(await readSet(file, options, ids, context));
+  if (sets.some(({ questions }) => questions.length > 0)) return sets;
+  throw new InputError('no questions were found. Check that this is the right file').at(files[0]?.name ?? 'the source');
+}

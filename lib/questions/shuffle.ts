@@ -1,0 +1,63 @@
+import type { Context } from '../context.js';
+import { seeded, shuffled } from '../random.js';
+import { indexOfLetter, letterAt } from '../records/letters.js';
+import type { Question } from '../records/types.js';
+import { count } from '../text.js';
+import { isLettered } from './choices.js';
+import type { QuestionSet } from './read.js';
+
+/** Below these sizes, keys that are all A are likely to be chance. */
+const [FEWEST_IN_ALL, FEWEST_IN_A_FILE] = [3, 10];
+
+const BY_PLACE =
+  /\b(?:(?:all|none|both|neither|either|any|each|one|two|three) (?:of )?(?:the )?(?:\w{1,12} )?(?:above|below|preceding|foregoing)\b(?! (?:the|an?|\d))|(?:above|previous|preceding|first|second|third|last)(?: two| three)? (?:options?|choices?|answers?)\b|(?:options?|choices?|answers?) \d\b)/i;
+const BY_LETTER = [
+  /(?<![\w'’-])\(?([a-z])\)?(?:,? (?:and|or|nor|but not|&) |, ?| ?& ?)\(?([a-z])\)?(?![\w'’-])/gi,
+  /\b(?:options?|choices?|answers?|same as) \(?([a-z])\)?(?! [a-z]{4}|\w)/gi,
+  /^(?:only \(?([a-z])\)?|\(?([a-z])\)? only)\.?$/gi,
+];
+
+/** Whether an option would change its meaning if the options moved: "both A and B", "none of the above". */
+export function referToEachOther(choices: string[]): boolean {
+  const isOption = (letter?: string): boolean => !letter || indexOfLetter(letter.toUpperCase()) < choices.length;
+  const refers = (choice: string): boolean =>
+    BY_PLACE.test(choice) ||
+    BY_LETTER.some((pattern) => [...choice.matchAll(pattern)].some(([, ...letters]) => letters.every(isOption)));
+  return isLettered(choices) || choices.some((choice) => refers(choice.replace(/\s+/g, ' ').trim()));
+}
+
+function withShuffledChoices(question: Question, seed: number): Question {
+  const order = shuffled([...question.choices.keys()], seeded(seed, 'choices', question.id));
+  const choices = order.map((index) => question.choices[index] as string);
+  return { ...question, choices, correct: letterAt(order.indexOf(indexOfLetter(question.correct))) };
+}
+
+const alwaysFirst = (questions: Question[], fewest: number): boolean =>
+  questions.length >= fewest && questions.every(({ correct }) => correct === 'A');
+
+/** The questions whose options are to be shuffled when the user has not said: those whose order gives the key away. */
+export function givenAway(sets: QuestionSet[]): Question[] {
+  const all = sets.flatMap(({ questions }) => questions);
+  if (alwaysFirst(all, FEWEST_IN_ALL)) return all;
+  return sets.flatMap(({ questions, unordered }) =>
+    unordered || alwaysFirst(questions, FEWEST_IN_A_FILE) ? questions : [],
+  );
+}
+
+/** Shuffles the options of the chosen questions, and says what it did. */
+export function shuffleChoices(
+  questions: Question[],
+  isChosen: (question: Question) => boolean,
+  seed: number,
+  context: Context,
+): Question[] {
+  let [moved, left] = [0, 0];
+  const result = questions.map((question) => {
+    if (!isChosen(question)) return question;
+    if (referToEachOther(question.choices)) return (left++, question);
+    return (moved++, withShuffledChoices(question, seed));
+  });
+  const but = left > 0 ? `, and left ${count(left, 'question')} whose options refer to each other` : '';
+  if (moved + left > 0) context.notify(`shuffled the options of ${count(moved, 'question')}${but}`);
+  return result;
+}

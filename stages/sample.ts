@@ -1,0 +1,71 @@
+import type { Command } from '../lib/cli/command.js';
+import { type Options, settle } from '../lib/config/settings.js';
+import { type Context, createContext } from '../lib/context.js';
+import { InputError } from '../lib/errors.js';
+import { draw, ofSubjects } from '../lib/questions/draw.js';
+import { mappingOf } from '../lib/questions/layout.js';
+import { readSets } from '../lib/questions/read.js';
+import { givenAway, shuffleChoices } from '../lib/questions/shuffle.js';
+import { filesOf } from '../lib/questions/source.js';
+import type { Question } from '../lib/records/types.js';
+import { deferred, type Records } from '../lib/stream/records.js';
+import { writeRecords } from '../lib/stream/write.js';
+import { count, thousands } from '../lib/text.js';
+
+export const SAMPLE_SETTINGS = [
+  'source',
+  'n',
+  'seed',
+  'subjects',
+  'map',
+  'answerFormat',
+  'encoding',
+  'shuffleChoices',
+  'subset',
+  'split',
+] as const;
+
+export type SampleOptions = Options<typeof SAMPLE_SETTINGS>;
+
+/** Reads questions and draws from them. Sources that are given to the stage stand in for the `source` option. */
+export function sample(
+  options: SampleOptions = {},
+  context: Context = createContext(),
+): (sources?: readonly string[]) => Records<Question> {
+  const settings = settle(options, context);
+  const { source, n, seed = 0, subjects, shuffleChoices: shuffle } = settings;
+  const reading = { ...settings, mapping: mappingOf(settings.map) };
+
+  async function questionsFrom(sources: readonly string[]): Promise<Question[]> {
+    const sets = await readSets(await filesOf(sources, settings, context), reading, context);
+    let questions = sets.flatMap((set) => set.questions);
+    if (subjects) questions = ofSubjects(questions, subjects);
+    if (n !== undefined) {
+      if (n > questions.length) {
+        context.notify(`asked for ${count(n, 'question')}, but there are only ${thousands(questions.length)}`);
+      }
+      questions = draw(questions, n, seed);
+    }
+    const revealing = new Set(shuffle === undefined ? givenAway(sets) : []);
+    return shuffleChoices(questions, (question) => shuffle ?? revealing.has(question), seed, context);
+  }
+
+  return (sources = []) => deferred(() => questionsFrom(sources.length > 0 ? sources : [source ?? '-']));
+}
+
+export const command: Command = {
+  settings: SAMPLE_SETTINGS,
+  examples: [
+    'sample mmlu -n 200 --seed 7',
+    'sample hf:allenai/ai2_arc --subset ARC-Challenge',
+    'sample quiz.csv --map text=Item,choices=W+X+Y+Z,correct=Right',
+  ],
+  execute({ files, options, stdout }, context) {
+    if (files.length === 0 && !(options.source ?? context.config.source) && context.stdin?.().isTTY) {
+      throw new InputError(
+        'no input: stdin is a terminal. Name a source: starter, mmlu, hf:OWNER/NAME, a file or a folder',
+      );
+    }
+    return writeRecords(sample(options, context)(files), stdout, context);
+  },
+};
