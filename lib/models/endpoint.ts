@@ -6,6 +6,7 @@ import type { Reply } from '../records/types.js';
 import type { Model } from './model.js';
 import type { Request } from './request.js';
 import { failure, readResponse } from './response.js';
+import type { Transport } from './transport.js';
 
 export type Sent = Pick<Entry, 'unread'> & { reply: Reply };
 
@@ -13,12 +14,19 @@ export type Sent = Pick<Entry, 'unread'> & { reply: Reply };
 export class Endpoint {
   /** Why the model takes no more calls, such as a bad key. */
   stopped?: string;
-  private readonly sdk: OpenAI;
+  private readonly transport: Promise<Transport>;
 
-  constructor(model: Model, _journal: Journal, { env }: Context) {
+  constructor(model: Model, _journal: Journal, context: Context) {
+    const { env } = context;
     const apiKey = model.keyEnv ? env[model.keyEnv] : 'none';
     if (!apiKey) throw new InputError(`model ${model.label} needs a key. Set ${model.keyEnv}`);
-    this.sdk = new OpenAI({ baseURL: model.addresses[0], apiKey, maxRetries: 0 });
+    const sdk = new OpenAI({ baseURL: model.addresses[0], apiKey, maxRetries: 0 });
+    this.transport =
+      model.provider.transport?.(model, context) ??
+      Promise.resolve({
+        post: async (path, body) => ({ status: 200, headers: {}, body: await sdk.post(path, { body }) }),
+        close() {},
+      });
   }
 
   /**
@@ -27,13 +35,17 @@ export class Endpoint {
    */
   async send({ path, body }: Request, halt: AbortSignal): Promise<Sent> {
     halt.throwIfAborted();
+    const transport = await this.transport;
     try {
-      return { reply: readResponse(await this.sdk.post(path, { body })) };
+      return { reply: readResponse((await transport.post(path, body)).body) };
     } catch (error) {
+      if (error instanceof InputError) throw error;
       return { reply: failure(messageOf(error)) };
     }
   }
 
   /** Drops the calls in flight and frees connections. */
-  async close(): Promise<void> {}
+  async close(): Promise<void> {
+    await (await this.transport).close();
+  }
 }

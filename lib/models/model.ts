@@ -60,7 +60,7 @@ export function resolveModel(label: string, options: Config, config: Config): Mo
   const { provider: providerName, baseUrl, ...definition } = definitionOf(label, options, config);
   const provider = providerName === undefined ? COMPATIBLE : lookUp('provider', providerName, PROVIDERS);
   const addresses = [baseUrl ?? provider.baseUrl ?? []].flat().map((address) => address.replace(/\/+$/, ''));
-  if (addresses.length === 0)
+  if (addresses.length === 0 && !provider.transport)
     throw new InputError(`model ${show(label)} has no address. Give it a provider or a baseUrl in the config`);
   const { name, revision } = definition;
   return {

@@ -1,3 +1,5 @@
+import type { OpenTransport } from './transport.js';
+
 /** How one provider is asked. */
 export interface Provider {
   baseUrl?: string;
@@ -9,6 +11,8 @@ export interface Provider {
   free?: boolean;
   /** Its id in the price list. */
   prices?: string;
+  /** Stands in for HTTP, so that the provider needs no address. It should load its code with `import()`. */
+  transport?: OpenTransport;
   /** Fields that every request carries. */
   extra?: Record<string, unknown>;
 }
