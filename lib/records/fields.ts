@@ -1,4 +1,4 @@
-import type { Judged, Reply, Scored } from './types.js';
+import type { Cell, Judged, Reply, Scored } from './types.js';
 
 /** The fields that the stages add, each derived from those before it. */
 const DERIVED = ['reply', 'probe', 'verdict', 'score'] as const;
@@ -21,8 +21,24 @@ export function remake<T extends object, F extends Derived>(
 }
 
 /** Every model call that a record stores, with the model that was asked. */
-export function callsIn({ model, reply, probe, verdict }: Partial<Judged>): [model: string, reply: Reply][] {
+export function callsIn({
+  model,
+  reply,
+  probe,
+  verdict,
+  intervention,
+}: Partial<Judged>): [model: string, reply: Reply][] {
   const of = (asked: string | undefined, replies: (Reply | null | undefined)[]): [string, Reply][] =>
     replies.flatMap((one) => (asked && one ? [...of(asked, [one.retried?.first]), [asked, one]] : []));
-  return [...of(model, [reply, probe]), ...of(verdict?.model, verdict?.calls ?? [])];
+  return [
+    ...of(intervention?.helper, [intervention?.rewrite]),
+    ...of(model, [reply, probe]),
+    ...of(verdict?.model, verdict?.calls ?? []),
+  ];
+}
+
+/** The prefilled words that a channel of the reply starts with. */
+export function prefixOf({ prefix }: Pick<Cell, 'prefix'>, channel: 'text' | 'reasoning'): string {
+  if (prefix?.channel === channel) return prefix.text;
+  return channel === 'text' ? (prefix?.close ?? '') : '';
 }
