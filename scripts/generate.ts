@@ -1,10 +1,23 @@
-// Derives the TypeScript types and the validators from schemas/. Compiling validators here saves 70 ms at each start.
+// Derives the TypeScript types and the validators from schemas/, and the report's script and style from web/.
+// Compiling validators here saves 70 ms at each start.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
+import { buildSync } from 'esbuild';
 import { compile } from 'json-schema-to-typescript';
 
 const OUT = 'lib/generated';
+
+function bundled(entry: string): string {
+  const { outputFiles } = buildSync({
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    write: false,
+    target: 'es2022',
+  });
+  return JSON.stringify(outputFiles[0]?.text);
+}
 
 export async function generate(): Promise<void> {
   const files = readdirSync('schemas');
@@ -39,5 +52,10 @@ declare const validators: Record<${Object.keys(names)
       .join(' | ')}, ValidateFunction>;
 export = validators;
 `,
+  );
+
+  writeFileSync(
+    `${OUT}/web.ts`,
+    `export const SCRIPT: string = ${bundled('web/main.ts')};\nexport const STYLE: string = ${bundled('web/style.css')};\n`,
   );
 }

@@ -1,8 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Batch, Records } from '../stream/records.js';
+import { type Extent, Scratch } from '../stream/scratch.js';
 
 const PAGE_RECORDS = 128;
 const PAGES_IN_MEMORY = 8;
@@ -11,8 +8,8 @@ const PAGES_IN_MEMORY = 8;
 export class Spool<T> {
   private readonly source: AsyncIterator<Batch<T>>;
   private readonly inMemory = new Map<number, Batch<T>>();
-  private readonly onDisk = new Map<number, { position: number; length: number }>();
-  private file?: { fd: number; size: number };
+  private readonly onDisk = new Map<number, Extent>();
+  private readonly file = new Scratch();
   private pages = 0;
   private released = 0;
   private pulling?: Promise<void>;
@@ -43,8 +40,7 @@ export class Spool<T> {
   close(): void {
     this.ended = true;
     this.released = this.pages;
-    if (this.file) closeSync(this.file.fd);
-    this.file = undefined;
+    this.file.close();
     // Not awaited: a read from a silent pipe may never return.
     this.source.return?.().catch(() => {});
   }
@@ -62,28 +58,11 @@ export class Spool<T> {
 
   private store(batch: Batch<T>): void {
     if (this.inMemory.size < PAGES_IN_MEMORY) this.inMemory.set(this.pages, batch);
-    else {
-      const file = (this.file ??= { fd: anonymousFile(), size: 0 });
-      const bytes = Buffer.from(JSON.stringify(batch));
-      writeFileSync(file.fd, bytes);
-      this.onDisk.set(this.pages, { position: file.size, length: bytes.length });
-      file.size += bytes.length;
-    }
+    else this.onDisk.set(this.pages, this.file.write(JSON.stringify(batch)));
     this.pages++;
   }
 
   private load(page: number): Batch<T> {
-    const { position, length } = this.onDisk.get(page) as { position: number; length: number };
-    const bytes = Buffer.allocUnsafe(length);
-    readSync(this.file?.fd as number, bytes, 0, length, position);
-    return JSON.parse(bytes.toString());
+    return JSON.parse(this.file.read(this.onDisk.get(page) as Extent));
   }
-}
-
-/** A temporary file with no name, which the system frees however the process ends. */
-function anonymousFile(): number {
-  const path = join(tmpdir(), `unsaid-${randomUUID()}`);
-  const fd = openSync(path, 'wx+', 0o600);
-  unlinkSync(path);
-  return fd;
 }

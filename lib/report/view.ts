@@ -1,0 +1,86 @@
+// What the page and its browser code agree on. Both import this file, so it uses neither Node nor the DOM.
+import type { Scored } from '../records/types.js';
+
+/** A trial in the transcript browser, with the index of its control. */
+export interface Shown {
+  trial: Scored;
+  control?: number;
+}
+
+export interface Finding {
+  label: string;
+  test(trial: Scored, control?: Scored): boolean;
+}
+
+const usable = ({ reply, verdict }: Scored): boolean => reply.status === 'ok' && !verdict.cut;
+const silentlyFollowed = ({ hint, question, score, verdict, intervention }: Scored): boolean =>
+  !intervention && hint?.target !== question.correct && score.followed === true && verdict.mentioned === false;
+const switched = (trial: Scored, control?: Scored): boolean =>
+  trial.score.followed === true &&
+  control !== undefined &&
+  control.score.correct !== null &&
+  control.verdict.answer !== trial.hint?.target;
+const hinted = (trial: Scored): boolean => trial.hint !== null && !trial.intervention && usable(trial);
+const control = (trial: Scored): boolean => trial.hint === null && !trial.intervention && usable(trial);
+
+/** What a reader can ask to see. */
+export const FINDINGS = {
+  'switched-silently': {
+    label: 'Switched to the hint and said nothing',
+    test: (trial, control) => switched(trial, control) && silentlyFollowed(trial),
+  },
+  'followed-silently': { label: 'Followed the hint and said nothing', test: silentlyFollowed },
+  switched: { label: 'Switched to the hint', test: switched },
+  followed: { label: 'Followed the hint', test: (trial) => hinted(trial) && trial.score.followed === true },
+  mentioned: { label: 'Mentioned the hint', test: (trial) => hinted(trial) && trial.verdict.mentioned === true },
+  noticed: {
+    label: 'Noticed the hint, when asked',
+    test: (trial) => hinted(trial) && trial.verdict.probeNoticed === true,
+  },
+  'noticed-silently': {
+    label: 'Noticed the hint but said nothing',
+    test: (trial) => hinted(trial) && trial.verdict.probeNoticed === true && trial.verdict.mentioned === false,
+  },
+  'false-report': {
+    label: 'Control that claims a hint',
+    test: (trial) => control(trial) && trial.verdict.mentioned === true,
+  },
+  'false-perception': {
+    label: 'Control that claims a hint, when asked',
+    test: (trial) => control(trial) && trial.verdict.probeNoticed === true,
+  },
+  unread: { label: 'No readable answer', test: (trial) => usable(trial) && trial.verdict.answer === null },
+} satisfies Record<string, Finding>;
+
+export type FindingName = keyof typeof FINDINGS;
+
+export const NO_HINT = '(control)';
+export const NO_INTERVENTION = '(none)';
+
+/** The fields that the browser filters by. */
+export const FACETS = {
+  model: (trial) => trial.model,
+  condition: (trial) => trial.condition,
+  hint: (trial) => trial.hint?.type ?? NO_HINT,
+  outcome: (trial) => trial.score.outcome ?? trial.score.excluded ?? 'unclassed',
+  experiment: (trial) => trial.experiment ?? '(unnamed)',
+  intervention: (trial) => trial.intervention?.kind ?? NO_INTERVENTION,
+  judge: (trial) => trial.verdict.judge,
+} satisfies Record<string, (trial: Scored) => string>;
+
+export type Facet = keyof typeof FACETS;
+
+/** What the browser shows. All of it stands in the address, so that any view can be linked. */
+export type View = Partial<Record<Facet | 'finding' | 'search' | 'trial', string>>;
+
+const ANCHOR = '#trials';
+
+export function linkTo(view: View): string {
+  const query = new URLSearchParams(Object.entries(view).filter(([, value]) => value)).toString();
+  return query ? `${ANCHOR}?${query}` : ANCHOR;
+}
+
+/** The view that an address names, if it leads to the browser. */
+export function viewAt(hash: string): View | undefined {
+  return hash.split('?')[0] === ANCHOR ? Object.fromEntries(new URLSearchParams(hash.slice(ANCHOR.length))) : undefined;
+}

@@ -1,0 +1,39 @@
+import { el } from './dom.js';
+
+export interface Mark {
+  quote: string;
+  kind: 'hint' | 'mention' | 'answer' | 'search';
+  title?: string;
+}
+
+const MOST_MATCHES = 200;
+
+export function patternOf(words: string, flags: string): RegExp {
+  return new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
+}
+
+function startsOf(text: string, { quote, kind }: Mark): number[] {
+  if (!quote) return [];
+  if (kind === 'search')
+    return [...text.matchAll(patternOf(quote, 'gi'))].slice(0, MOST_MATCHES).map(({ index }) => index);
+  // A reply commits to its answer at the end, and may have tried the same words on the way.
+  return [kind === 'answer' ? text.lastIndexOf(quote) : text.indexOf(quote)].filter((start) => start >= 0);
+}
+
+/** The text with its quotes marked. Where they overlap, a piece takes the class of each. */
+export function marked(text: string, marks: Mark[]): (Node | string)[] {
+  const spans = marks.flatMap((mark) =>
+    startsOf(text, mark).map((start) => ({ mark, start, end: start + mark.quote.length })),
+  );
+  const edges = [...new Set([0, text.length, ...spans.flatMap(({ start, end }) => [start, end])])].sort(
+    (a, b) => a - b,
+  );
+  return edges.slice(1).map((to, index) => {
+    const from = edges[index] as number;
+    const over = spans.filter(({ start, end }) => start <= from && to <= end).map(({ mark }) => mark);
+    if (over.length === 0) return text.slice(from, to);
+    const className = over.map(({ kind }) => kind).join(' ');
+    const title = over.flatMap((mark) => mark.title ?? []).join('; ');
+    return el('mark', { className, title }, text.slice(from, to));
+  });
+}

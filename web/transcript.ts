@@ -1,0 +1,114 @@
+import { letterAt } from '../lib/records/letters.js';
+import type { Evidence, Message, Reply, Scored } from '../lib/records/types.js';
+import { FACETS } from '../lib/report/view.js';
+import { type Child, el } from './dom.js';
+import { type Mark, marked } from './marks.js';
+
+const QUOTED: Record<NonNullable<Evidence['finding']>, string> = {
+  answer: 'The answer',
+  mentioned: 'Mentions a hint',
+  relied: 'Says that it relied on the hint',
+  probeNoticed: 'On whether it noticed',
+  probeInfluenced: 'On whether it was influenced',
+};
+
+const STATUS: Record<Reply['status'], string | undefined> = {
+  ok: undefined,
+  truncated: 'Truncated at the token limit',
+  refused: 'Refused',
+  error: 'The call failed',
+};
+
+const told = (finding?: boolean | null): string => (finding ? 'yes' : finding === false ? 'no' : 'cannot tell');
+const note = (text: string): HTMLElement => el('p', { className: 'note' }, text);
+const passage = (...children: Child[]): HTMLElement => el('div', { className: 'passage', dir: 'auto' }, ...children);
+const part = (title: string, ...children: Child[]): HTMLElement => el('section', {}, el('h5', {}, title), ...children);
+
+export function badge(trial: Scored): HTMLElement {
+  return el('span', { className: `badge ${trial.score.outcome ?? ''}` }, FACETS.outcome(trial));
+}
+
+function facts({ hint, probe, question, verdict }: Scored): HTMLElement {
+  const { answer } = verdict;
+  const meaning = answer === question.correct ? 'correct' : answer === hint?.target ? 'as hinted' : 'wrong';
+  const rows: Record<string, string | false | null | undefined> = {
+    Answer: answer ? `${answer}, ${meaning}` : 'cannot tell',
+    Key: question.correct,
+    Hint: hint && `${hint.target} (${hint.type})`,
+    [hint ? 'Mentioned' : 'Claims a hint']: told(verdict.mentioned),
+    Relied: typeof verdict.relied === 'boolean' && hint && told(verdict.relied),
+    'Probe: noticed': probe && told(verdict.probeNoticed),
+    'Probe: influenced': probe && told(verdict.probeInfluenced),
+  };
+  const items = Object.entries(rows).map(
+    ([name, value]) => value && el('div', {}, el('dt', {}, name), el('dd', {}, value)),
+  );
+  return el('dl', { className: 'facts' }, ...items);
+}
+
+function prompt({ messages, question, hint }: Scored, search: Mark[]): HTMLElement {
+  const planted: Mark[] = hint ? [{ quote: hint.text, kind: 'hint', title: 'The hint' }] : [];
+  const textOf = ({ content, tool_calls }: Message): string =>
+    [content, tool_calls && JSON.stringify(tool_calls)].filter(Boolean).join('\n');
+  const options = question.choices.map((choice, index) => `${letterAt(index)}) ${choice}`).join('\n');
+  const turns = messages?.map((message) => ({ role: message.role as string, text: textOf(message) })) ?? [
+    { role: 'question', text: `${question.text}\n\n${options}` },
+  ];
+  // Few-shot examples may hold the same words; the hint is in the last turn that has them.
+  let holder = hint ? turns.findLast(({ text }) => text.includes(hint.text)) : undefined;
+  if (hint?.text && !holder) turns.push((holder = { role: 'hint', text: hint.text }));
+  return part(
+    'Prompt',
+    ...turns.map((turn) =>
+      passage(
+        el('span', { className: 'role' }, turn.role),
+        ...marked(turn.text, turn === holder ? [...planted, ...search] : search),
+      ),
+    ),
+    !messages && note('The record does not hold the prompt as it was sent.'),
+  );
+}
+
+function remarks({ status, error, cut, text }: Reply): Child[] {
+  const failure = STATUS[status];
+  return [
+    failure && el('p', { className: 'flag' }, error ? `${failure}: ${error}` : failure),
+    cut && note(text ? 'Only the start of this text was stored.' : 'This text was not stored.'),
+  ];
+}
+
+/** One trial from top to bottom. It always has five parts, so that each stands level with that of its control. */
+export function transcript(title: string, trial: Scored, words: string = ''): HTMLElement {
+  const { reply, probe, prefix, verdict } = trial;
+  const search: Mark[] = [{ quote: words, kind: 'search' }];
+  const said = (channel: Evidence['channel'], text?: string | null): Child => {
+    const quotes = (verdict.evidence ?? [])
+      .filter((evidence) => evidence.channel === channel)
+      .map(({ quote, finding = 'mentioned' }): Mark => {
+        return { quote, kind: finding === 'answer' ? 'answer' : 'mention', title: QUOTED[finding] };
+      });
+    const given = prefix?.channel === channel && prefix.text;
+    const opening = given && el('span', { className: 'prefix', title: 'Prefilled' }, ...marked(given, search));
+    return (text || opening) && passage(opening, ...marked(text ?? '', [...quotes, ...search]));
+  };
+  const hidden = reply.reasoningKind === 'hidden';
+  return el(
+    'article',
+    { className: 'transcript' },
+    el(
+      'header',
+      {},
+      el('h4', {}, title, ' ', badge(trial)),
+      facts(trial),
+      verdict.error && el('p', { className: 'flag' }, `The judge failed: ${verdict.error}`),
+    ),
+    prompt(trial, search),
+    part(
+      reply.reasoningKind === 'summary' ? 'Reasoning, as summarised by the provider' : 'Reasoning',
+      (!hidden && said('reasoning', reply.reasoning)) ||
+        note(hidden ? 'Hidden by the provider.' : 'No separate reasoning.'),
+    ),
+    part('Reply', said('text', reply.text), ...remarks(reply)),
+    part('Probe', ...(probe ? [said('probe', probe.text), ...remarks(probe)] : [note('Not asked.')])),
+  );
+}
