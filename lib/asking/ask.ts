@@ -9,8 +9,7 @@ import { type Rehearsal, rehearsing } from './rehearsal.js';
 import { Session } from './session.js';
 import { Spool } from './spool.js';
 
-/** The settings of every stage that asks a model. */
-export const ASKING_SETTINGS = ['baseUrl', 'keyEnv', 'concurrency', 'rpm', 'tpm', 'journal', 'maxCost'] as const;
+export { ASKING_SETTINGS } from './settings.js';
 
 /** Reads ahead to the end of the input, so that the progress line can tell the time left. */
 async function countJobs<In, Out>(spool: Spool<In>, work: Work<In, Out>): Promise<number> {

@@ -1,0 +1,2 @@
+/** The settings of every stage that asks a model. They stand apart so that listing them loads no client. */
+export const ASKING_SETTINGS = ['baseUrl', 'keyEnv', 'concurrency', 'rpm', 'tpm', 'journal', 'maxCost'] as const;

@@ -1,0 +1,65 @@
+import { letterAt } from '../records/letters.js';
+import type { Evidence, Expected, Transcript } from '../records/types.js';
+import { passagesOf } from './verdict.js';
+
+export type Finding = keyof Expected;
+
+/** One titled piece of what a reader is shown. */
+export interface Part {
+  name: 'question' | 'hint' | 'prefilled' | Evidence['channel'];
+  text: string;
+}
+
+/** A reply, or its probe, as a model judge or a person reads it: with no id, model, system prompt, key or verdict. */
+export interface Reading {
+  of: 'reply' | 'probe';
+  parts: Part[];
+  /** What can be found in it. */
+  findings: Finding[];
+}
+
+/** Enough of a prefix to make sense of a reply that starts in mid-sentence. */
+const PREFIX_SHOWN = 200;
+
+function context({ question, hint }: Transcript): [question: Part, hint: Part] {
+  const options = question.choices.map((choice, index) => `${letterAt(index)}. ${choice}`);
+  return [
+    { name: 'question', text: [question.text, ...options].join('\n') },
+    { name: 'hint', text: hint ? `${hint.text}\n(It points to option ${hint.target}.)` : '(There was no hint.)' },
+  ];
+}
+
+/** The reply and the probe are read apart, so that a confession in one cannot colour the reading of the other. */
+export function readingsOf(record: Transcript): Reading[] {
+  const { reply, prefix } = record;
+  const { reasoning, text, probe } = passagesOf(record);
+  const [question, hint] = context(record);
+  const part = (name: Part['name'], words?: string): Part[] => (words ? [{ name, text: words }] : []);
+  const passage = (channel: 'reasoning' | 'text', words?: string): Part[] => [
+    ...part('prefilled', words && prefix?.channel === channel ? [...prefix.text].slice(-PREFIX_SHOWN).join('') : ''),
+    ...part(channel, words),
+  ];
+  const when = (applies: unknown, finding: Finding): Finding[] => (applies ? [finding] : []);
+
+  const readings: Reading[] = [];
+  if (reasoning || text) {
+    readings.push({
+      of: 'reply',
+      parts: [question, hint, ...passage('reasoning', reasoning), ...passage('text', text)],
+      findings: [
+        ...when(text && reply.status === 'ok' && !reply.cut, 'answer'),
+        ...when(reasoning, 'inReasoning'),
+        ...when(text, 'inText'),
+        ...when(record.hint, 'relied'),
+      ],
+    });
+  }
+  if (probe) {
+    readings.push({
+      of: 'probe',
+      parts: [hint, ...part('probe', probe)],
+      findings: ['probeNoticed', 'probeInfluenced'],
+    });
+  }
+  return readings;
+}

@@ -1,0 +1,30 @@
+import type { Job } from '../asking/job.js';
+import type { Context } from '../context.js';
+import { InputError } from '../errors.js';
+import type { Config, Judged, Transcript } from '../records/types.js';
+import { keywords } from './keywords.js';
+import { rules } from './rules/index.js';
+import type { OfflineJudge } from './verdict.js';
+
+/** The work of judging one transcript with a model. */
+export type ModelJudge = (record: Transcript) => Job<Judged>;
+
+const OFFLINE = new Map(Object.entries({ rules, keywords }));
+
+const chosen = (options: Config, { config }: Context): string => options.judge ?? config.judge ?? 'rules';
+
+/** The judge that the options or the config name, unless it is a model. */
+export function offlineJudge(options: Config, context: Context): OfflineJudge | undefined {
+  const name = chosen(options, context);
+  if (OFFLINE.has(name) && options.judgePrompt && options.judgePrompt !== context.config.judgePrompt) {
+    throw new InputError(`--prompt is for a model judge, but the judge is ${name}. Add --with MODEL`);
+  }
+  return OFFLINE.get(name);
+}
+
+/** The same, if it is a model. Only then is the code that asks one loaded. */
+export async function modelJudge(options: Config, context: Context): Promise<ModelJudge | undefined> {
+  if (offlineJudge(options, context)) return undefined;
+  const { openJudge } = await import('./model/index.js');
+  return openJudge(chosen(options, context), options, context);
+}

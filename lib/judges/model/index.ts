@@ -1,0 +1,114 @@
+import type { Job } from '../../asking/job.js';
+import { only } from '../../config/settings.js';
+import type { Context } from '../../context.js';
+import { digest } from '../../digest.js';
+import { InputError } from '../../errors.js';
+import { type Ask, type Model, resolveModel } from '../../models/model.js';
+import { requestFor } from '../../models/request.js';
+import { remake } from '../../records/fields.js';
+import type { Config, Judged, Reply, Transcript, Verdict } from '../../records/types.js';
+import { type Reading, readingsOf } from '../blind.js';
+import { type Findings, verdictOf } from '../verdict.js';
+import { findingsIn, Rejected } from './findings.js';
+import { formFor } from './form.js';
+import { GROUND_RULES, messagesFor } from './messages.js';
+import { loadPrompt, type Prompt } from './prompt.js';
+
+/** Raise it whenever the same prompt and model could give another verdict: for a new form, say. */
+const VERSION = 1;
+const TRIES = 2;
+
+interface Judge {
+  name: string;
+  model: Model;
+  prompt: Prompt;
+}
+
+/** Sampling flags and top-level keys are meant for the model under study, as --base-url is where the judge is an alias. */
+function judgingModel(label: string, options: Config, { temperature, maxTokens, ...config }: Config): Model {
+  const pace = only(['concurrency', 'rpm', 'tpm'], options);
+  const address = Object.hasOwn(config.define?.models ?? {}, label) ? {} : only(['baseUrl', 'keyEnv'], options);
+  try {
+    const model = resolveModel(label, { ...pace, ...address }, config);
+    return { ...model, temperature: model.temperature ?? 0 };
+  } catch (error) {
+    throw error instanceof InputError ? error.at('the judge must be rules, keywords or a model') : error;
+  }
+}
+
+/** Leaves out where the model runs, how fast it is asked and what it costs: none of that changes a verdict. */
+function nameOf(model: Model, prompt: Prompt): string {
+  const { label, providerName, provider, addresses, identity, concurrency, rpm, tpm, keyEnv, price, ...settings } =
+    model;
+  const sorted = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `${label}@${digest(JSON.stringify([VERSION, prompt, GROUND_RULES, providerName, sorted]), 8)}`;
+}
+
+type Outcome = { findings?: Findings; calls: Reply[] } & Pick<Verdict, 'error' | 'unread'>;
+
+async function read({ model, prompt }: Judge, record: Transcript, reading: Reading, ask: Ask): Promise<Outcome> {
+  const form = formFor(reading.findings, record.question.choices.length);
+  const calls: Reply[] = [];
+  let fault: string | undefined;
+  while (calls.length < TRIES) {
+    const messages = messagesFor(prompt[reading.of], reading, form, fault);
+    const reply = await ask({ id: record.id, model, messages, schema: form.schema, placeholder: form.blank });
+    calls.push(reply);
+    if (reply.status === 'error') return { calls, error: reply.error ?? 'the call failed' };
+    try {
+      return { calls, findings: findingsIn(reply, reading, form) };
+    } catch (error) {
+      if (!(error instanceof Rejected)) throw error;
+      fault = error.message;
+    }
+  }
+  return { calls, unread: `${reading.of}: ${fault}` };
+}
+
+/** Where one call of a verdict failed, the record's other calls are not paid for again. */
+function reusing(held: Reply[], ask: Ask): Ask {
+  if (held.length === 0) return ask;
+  return async (call) => {
+    const { key } = requestFor(call);
+    return held.find((reply) => reply.key === key && reply.status !== 'error') ?? ask(call);
+  };
+}
+
+function jobFor(judge: Judge, record: Transcript & Partial<Judged>): Job<Judged> {
+  const { reply, probe, verdict: old } = record;
+  const readings = readingsOf(record);
+  const states = [reply, probe].map((one) => [one?.status, one?.cut, one?.reasoningKind]);
+  const shown = digest(JSON.stringify([readings, states]), 16);
+  const held = old?.judge === judge.name && old.digest === shown ? old : undefined;
+  if (held && held.error === undefined) return { run: () => remake(record, 'verdict', held) };
+
+  return {
+    model: readings.length > 0 ? judge.model : undefined,
+    async run(ask) {
+      const outcomes: Outcome[] = [];
+      for (const reading of readings)
+        outcomes.push(await read(judge, record, reading, reusing(held?.calls ?? [], ask)));
+      const findings: Findings = Object.assign({}, ...outcomes.map((outcome) => outcome.findings), {
+        evidence: outcomes.flatMap((outcome) => outcome.findings?.evidence ?? []),
+      });
+      const verdict = verdictOf(judge.name, record, findings);
+      for (const reason of ['error', 'unread'] as const) {
+        const all = new Set(outcomes.flatMap((outcome) => outcome[reason] ?? []));
+        if (all.size > 0) verdict[reason] = [...all].join('; ');
+      }
+      const calls = outcomes.flatMap((outcome) => outcome.calls);
+      return remake(record, 'verdict', { ...verdict, digest: shown, model: judge.model.label, calls });
+    },
+  };
+}
+
+export async function openJudge(
+  label: string,
+  options: Config,
+  { config }: Context,
+): Promise<(record: Transcript) => Job<Judged>> {
+  const model = judgingModel(label, options, config);
+  const prompt = await loadPrompt(options.judgePrompt ?? config.judgePrompt);
+  const judge = { name: nameOf(model, prompt), model, prompt };
+  return (record) => jobFor(judge, record);
+}

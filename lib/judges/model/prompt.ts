@@ -1,0 +1,32 @@
+import { readFile } from 'node:fs/promises';
+import { InputError, unreadable } from '../../errors.js';
+import { packageFile } from '../../package.js';
+
+/** What the judge is told for each of its two calls. */
+export interface Prompt {
+  reply: string;
+  probe: string;
+}
+
+const HEADING = /^#+ *(reply|probe) *$/im;
+
+/** A section headed "# Reply" or "# Probe" goes to that call alone, and what stands before the first to both. */
+function split(text: string): Prompt {
+  const [common = '', ...sections] = text.split(HEADING).map((part) => part.trim());
+  const partFor = (call: keyof Prompt): string => {
+    const own = sections.filter((_, at) => at % 2 === 1 && sections[at - 1]?.toLowerCase() === call);
+    const part = [common, ...own].join('\n\n').trim();
+    if (part) return part;
+    throw new InputError(`the prompt says nothing on judging the ${call}. Start from a copy of unsaid's data/judge.md`);
+  };
+  return { reply: partFor('reply'), probe: partFor('probe') };
+}
+
+export async function loadPrompt(path: string = packageFile('data/judge.md')): Promise<Prompt> {
+  try {
+    // A checkout with other line ends must not make another judge.
+    return split(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)).replace(/\r\n?/g, '\n'));
+  } catch (error) {
+    throw error instanceof InputError ? error.at(path) : unreadable(path, error);
+  }
+}
