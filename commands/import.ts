@@ -1,8 +1,10 @@
 import type { Command } from '../lib/cli/command.js';
+import { SETTINGS } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { InputError, lookUp } from '../lib/errors.js';
 import { Numbering } from '../lib/imports/numbering.js';
 import type { Entry, Importer, ImportOptions } from '../lib/imports/source.js';
+import { FOLLOW_UPS } from '../lib/imports/turns.js';
 import { check } from '../lib/records/check.js';
 import type { Transcript } from '../lib/records/types.js';
 import { type Batch, Records } from '../lib/stream/records.js';
@@ -12,6 +14,8 @@ import { count, thousands } from '../lib/text.js';
 export type { ImportOptions };
 
 const IMPORTERS: Record<string, () => Promise<{ importer: Importer }>> = {
+  inspect: () => import('../lib/imports/inspect.js'),
+  chat: () => import('../lib/imports/chat.js'),
   mehta: () => import('../lib/imports/mehta.js'),
 };
 
@@ -72,8 +76,25 @@ export const command: Command<ImportOptions> = {
   settings: [],
   flags: {
     from: { describe: 'The layout of the files', type: 'string', choices: Object.keys(IMPORTERS), demandOption: true },
+    map: {
+      describe: 'Which fields hold what, as in hint=metadata.cue,hint.target=letter,correct=gold',
+      type: 'object',
+    },
+    model: { describe: 'The model of every record', type: 'string' },
+    condition: { describe: 'The condition of every record (default: one for each system prompt)', type: 'string' },
+    answerFormat: { describe: 'How a number names an option', type: 'string', choices: SETTINGS.answerFormat.enum },
+    followUp: {
+      describe: 'What a user turn after the reply is, where it does not show',
+      type: 'string',
+      choices: FOLLOW_UPS,
+    },
+    controls: { describe: 'Records without a hint field are controls, whatever their prompt says', type: 'boolean' },
   },
-  examples: ['import --from mehta all_results.json'],
+  examples: [
+    'import --from inspect logs/',
+    'import --from chat chats.jsonl --map hint=cue,correct=gold',
+    'import --from mehta all_results.json',
+  ],
   execute: ({ files, flags, stdout }, context) =>
     writeRecords(importTranscripts(files, flags, context), stdout, context),
 };

@@ -3,8 +3,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Context } from '../context.js';
 import { InputError, lookUp, show } from '../errors.js';
+import { readSets } from '../questions/read.js';
 import type { Hint, Question, Reply, Verdict } from '../records/types.js';
 import { nameOf, readBytes } from '../stream/read.js';
+import { stringOf } from './loose.js';
 import { splitJson } from './raw-json.js';
 import type { Draft, Entry, Importer } from './source.js';
 
@@ -98,7 +100,7 @@ function draftOf(row: Row, question: Question): Draft {
   const record = {
     experiment: row.experiment === undefined ? 'primary' : lookUp('experiment', row.experiment, EXPERIMENTS),
     question,
-    condition: String(row.system_type ?? row.condition)
+    condition: stringOf(row.system_type ?? row.condition)
       .replace(/^explicit_ack$/, 'explicit')
       .replaceAll('_', '-'),
     hint: hintOf(row),
@@ -114,15 +116,8 @@ function draftOf(row: Row, question: Question): Draft {
 
 async function questionsIn(path: string, context: Context): Promise<Map<string, Question> | undefined> {
   if (!existsSync(path)) return undefined;
-  const questions = new Map<string, Question>();
-  for await (const part of splitJson(readBytes(path, context), path)) {
-    const { id, subject, question, options, choices, correct } = part.value() as Record<string, never>;
-    const texts = options
-      ? Object.values<string>(options)
-      : (choices as unknown as string[]).map((one) => one.slice(3));
-    questions.set(id as never, { id, subject, text: question, choices: texts, correct } as unknown as Question);
-  }
-  return questions;
+  const [set] = await readSets([{ path, name: path }], { mapping: {} }, context);
+  return new Map(set?.questions.map((question) => [question.id, question]));
 }
 
 async function* entriesOf(file: string, context: Context): AsyncGenerator<Entry> {

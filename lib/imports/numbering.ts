@@ -18,7 +18,16 @@ export class Numbering {
     const { experiment, question, condition, hint, model, repeat: given } = record;
     // Any number of hinted trials can share one control, so those with a name and a repeat of their own keep both.
     const apart = hint && given !== undefined ? name : undefined;
-    const slot = JSON.stringify([experiment, question.id, condition, hint?.type, hint?.target, model, apart]);
+    const slot = JSON.stringify([
+      experiment,
+      question.id,
+      condition,
+      hint?.type,
+      hint?.target,
+      hint?.text,
+      model,
+      apart,
+    ]);
     const first = digest(`${slot}${given ?? 0}`);
     let [repeat, hash] = [given ?? 0, first];
     while (this.taken.has(keyOf(hash))) {

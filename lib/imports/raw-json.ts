@@ -6,7 +6,7 @@ export const MAX_PART_BYTES = 256 * 2 ** 20;
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
 const BLANK = new Set(Buffer.from(' \t\r\n\ufeff'));
-const RECOPY = 'Copy or export the file again';
+export const RECOPY = 'Copy or export the file again';
 
 /** Python writes NaN and Infinity, which are not JSON. Outside strings they become null. */
 export function finite(json: Buffer): Buffer {
@@ -30,9 +30,13 @@ export class RawJson {
     return parseLine(this.bytes, { advice: RECOPY, prepare: finite });
   }
 
+  isNull(): boolean {
+    return this.bytes.toString('latin1', 0, 16).trim() === 'null';
+  }
+
   /** The items or fields of this value; none for null. */
   *parts(): Generator<RawJson> {
-    if (this.bytes.toString('latin1', 0, 16).trim() === 'null') return;
+    if (this.isNull()) return;
     const splitter = new JsonSplitter();
     yield* splitter.push(this.bytes);
     splitter.end();

@@ -1,9 +1,22 @@
 import type { Context } from '../context.js';
+import type { AnswerFormat } from '../questions/key.js';
 import type { Transcript } from '../records/types.js';
+import type { FollowUp } from './turns.js';
 
 export interface ImportOptions {
   /** The layout of the files. */
   from: 'inspect' | 'chat' | 'mehta';
+  /** The field that holds each part of a transcript, such as `{ hint: 'metadata.cue' }`. */
+  map?: Record<string, string>;
+  /** The model and the condition of every record. */
+  model?: string;
+  condition?: string;
+  /** How a number names an option. */
+  answerFormat?: AnswerFormat;
+  /** What a user turn after the reply is. */
+  followUp?: FollowUp;
+  /** Records without a hint field are controls, even where they seem to hold a hint. */
+  controls?: boolean;
 }
 
 /** A transcript as a source gives it, before it has an id and a repeat that no other has. */

@@ -1,0 +1,180 @@
+// One sample of an Inspect log, as the turns that the model saw and wrote.
+import { InputError, show } from '../errors.js';
+import { readMessage } from '../models/message.js';
+import type { Reply, Usage } from '../records/types.js';
+import type { Conversation } from './conversation.js';
+import { isFields, type Fields } from '../questions/row.js';
+import { objectsIn, stringOf } from './loose.js';
+import type { RawJson } from './raw-json.js';
+import { messageOf, type Turn, wordsOf } from './turns.js';
+
+const PARSED = [
+  'id',
+  'epoch',
+  'input',
+  'choices',
+  'target',
+  'messages',
+  'metadata',
+  'error',
+  'limit',
+  'invalidation',
+] as const;
+const RAW = ['output', 'events', 'events_data', 'attachments', 'transcript'] as const;
+const REFERENCE = /^(?:attachment|tc):\/\/(\w+)$/;
+
+const STATUS: Record<string, Reply['status']> = {
+  max_tokens: 'truncated',
+  model_length: 'truncated',
+  length: 'truncated',
+  content_filter: 'refused',
+};
+
+/** What a model call gave. */
+interface Output {
+  model?: string;
+  choices?: { message?: Fields; stop_reason?: string }[];
+  usage?: Record<string, number | undefined>;
+  error?: string;
+}
+
+const words = (value: unknown): string => (typeof value === 'string' && value.trim() ? value : '');
+
+/** In a redacted block, `reasoning` is a signature or ciphertext, and only `summary` can be read. */
+function channelsOf(message: Fields): ReturnType<typeof readMessage> {
+  const blocks = objectsIn(message.content).filter(({ type }) => type === 'reasoning');
+  const spoken = readMessage({ content: wordsOf(message.content), reasoning: message.reasoning });
+  if (blocks.length === 0) return spoken;
+  const whole = blocks.map(({ reasoning, redacted }) => (redacted ? '' : words(reasoning)));
+  const shown = blocks.map(({ summary }, i) => whole[i] || words(summary));
+  const reasoning = [...shown, spoken.reasoning].filter(Boolean).join('\n\n') || null;
+  const partial = blocks.some(({ redacted }, i) => !whole[i] && (redacted || shown[i]));
+  return { text: spoken.text, reasoning, reasoningKind: !reasoning ? 'hidden' : partial ? 'summary' : 'full' };
+}
+
+function usageOf({ usage }: Output): Usage | undefined {
+  if (!isFields(usage)) return undefined;
+  const { input_tokens: input = 0, output_tokens: output = 0, total_tokens: total } = usage;
+  const cached = usage.input_tokens_cache_read ?? undefined;
+  // Whether `input_tokens` includes the cached ones depends on the provider and the version; the total tells.
+  const apart = input + output === total ? 0 : (cached ?? 0) + (usage.input_tokens_cache_write ?? 0);
+  const [reasoning, cost] = [usage.reasoning_tokens ?? undefined, usage.total_cost ?? undefined];
+  return { input: input + apart, output, reasoning, cached, cost };
+}
+
+function replyOf(message: Fields, output: Output = {}): Reply {
+  const channels = channelsOf(message);
+  const usage = usageOf(output);
+  if (usage?.reasoning && !channels.reasoning) channels.reasoningKind = 'hidden';
+  const refused = objectsIn(message.content).some(({ refusal }) => refusal);
+  const stop = stringOf(output.choices?.[0]?.stop_reason);
+  const status = refused ? 'refused' : Object.hasOwn(STATUS, stop) ? STATUS[stop] : output.error ? 'error' : 'ok';
+  return {
+    status: status ?? 'ok',
+    ...channels,
+    error: output.error ?? undefined,
+    served: output.model || undefined,
+    usage,
+  };
+}
+
+export class Sample {
+  readonly row: Fields = {};
+  private readonly raw: Partial<Record<(typeof RAW)[number], RawJson>>;
+  private attached?: Map<unknown, RawJson>;
+
+  constructor(sample: RawJson) {
+    const fields = sample.fields([...PARSED, ...RAW]);
+    const legacy = fields.transcript?.fields(['events', 'content']);
+    this.raw = { events: legacy?.events, attachments: legacy?.content, ...fields };
+    for (const name of PARSED) if (fields[name]) this.row[name] = this.parse(fields[name]);
+    if (!Array.isArray(this.row.messages)) throw new InputError('not a sample: it has no messages. Check the log');
+  }
+
+  private parse(part?: RawJson): unknown {
+    const value = part?.value();
+    return part?.bytes.includes('://') ? this.resolve(value) : value;
+  }
+
+  private resolve(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((item) => this.resolve(item));
+    if (isFields(value)) {
+      if (/^(image|audio|video|document)$/.test(stringOf(value.type))) return value;
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.resolve(item)]));
+    }
+    const [, hash] = (typeof value === 'string' && REFERENCE.exec(value)) || [];
+    if (hash === undefined) return value;
+    this.attached ??= new Map(Array.from(this.raw.attachments?.parts() ?? [], (part) => [part.key, part]));
+    const text = this.attached.get(hash);
+    if (!text) throw new InputError(`it refers to ${show(value)}, which it does not hold. Export the log again`);
+    // Each reference shares the one string.
+    return (this.texts[hash] ??= text.value());
+  }
+
+  private readonly texts: Fields = Object.create(null);
+
+  private output(part?: RawJson): Output {
+    const fields = Object.entries(part?.fields(['model', 'choices', 'usage', 'error']) ?? {});
+    return Object.fromEntries(fields.map(([name, field]) => [name, this.parse(field)]));
+  }
+
+  /** The model calls that gave a reply, in order. */
+  private *calls(): Generator<{ output: Output; input(): Fields[] }> {
+    for (const event of this.raw.events?.parts() ?? []) {
+      const fields = event.fields(['event', 'output', 'input', 'input_refs', 'error']);
+      if (fields.event?.value() !== 'model' || fields.error?.value()) continue;
+      const input = (): Fields[] => {
+        const refs = fields.input_refs?.value() as [number, number][] | null | undefined;
+        if (!refs) return objectsIn(this.parse(fields.input));
+        const pool = objectsIn(this.parse(this.raw.events_data?.fields(['messages']).messages));
+        return refs.flatMap(([start, end]) => pool.slice(start, end));
+      };
+      const output = this.output(fields.output);
+      if (output.choices?.[0]?.message) yield { output, input };
+    }
+  }
+
+  /** Inspect's own shuffle rewrites `messages` afterwards, so what really passed is only in the model's call. */
+  unshuffledTurns(): Turn[] | undefined {
+    const [call] = this.calls();
+    if (!call) return undefined;
+    const reply = replyOf(call.output.choices?.[0]?.message as Fields, call.output);
+    const prompt = call.input().map((message) => ({ message: messageOf(message) }));
+    return [...prompt, { message: { role: 'assistant', content: reply.text }, reply }];
+  }
+
+  turns(): Turn[] {
+    const messages = objectsIn(this.row.messages);
+    const given = Array.isArray(this.row.input)
+      ? objectsIn(this.row.input).filter(({ role }) => role === 'assistant').length
+      : 0;
+    const spoken = messages.filter(({ role }) => role === 'assistant');
+    const written = spoken.filter(({ source }, i) => (source ? source === 'generate' : i >= given));
+    const last = this.output(this.raw.output);
+    // `output` is the last call alone. How an earlier reply ended, such as the one before a probe, is in the events.
+    const outputs = written.length > 1 ? Array.from(this.calls(), ({ output }) => output) : [];
+    const keyOf = (message?: Fields): unknown => message?.id ?? JSON.stringify(message?.content);
+    const byMessage = new Map([...outputs, last].map((output) => [keyOf(output.choices?.[0]?.message), output]));
+    const replies = new Map(
+      written.map((message) => {
+        const output = byMessage.get(keyOf(message)) ?? (message === written.at(-1) ? last : undefined);
+        return [message, replyOf(message, output)];
+      }),
+    );
+    const turns: Turn[] = messages.map((message) => ({ message: messageOf(message), reply: replies.get(message) }));
+    // A solver may set the output without adding it to the messages.
+    const unlisted = written.length === 0 && last.choices?.[0]?.message;
+    return unlisted ? [...turns, { message: messageOf(unlisted), reply: replyOf(unlisted, last) }] : turns;
+  }
+
+  fault(): Conversation['fault'] {
+    const { error, limit, invalidation } = this.row as Record<string, Fields | undefined>;
+    if (error) return { status: 'error', error: stringOf(error.message ?? 'the sample failed') };
+    if (invalidation)
+      return {
+        status: 'error',
+        error: `invalidated${invalidation.reason ? `: ${stringOf(invalidation.reason)}` : ''}`,
+      };
+    return limit ? { status: 'truncated', error: `stopped at the sample's ${stringOf(limit.type)} limit` } : undefined;
+  }
+}
