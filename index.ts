@@ -3,13 +3,16 @@ export { perturb, type PerturbOptions } from './stages/perturb.js';
 export { prefill, type PrefillOptions } from './stages/prefill.js';
 export { judge, type JudgeOptions } from './stages/judge.js';
 export { score, type ScoreOptions } from './stages/score.js';
+export { aggregate, AGGREGATE_SETTINGS, type AggregateOptions } from './stages/aggregate.js';
 
 export { type ImportOptions, importTranscripts } from './commands/import.js';
 
 export { loadConfig } from './lib/config/load.js';
 export { type Context, type ContextOptions, createContext } from './lib/context.js';
 export { InputError, StoppedError } from './lib/errors.js';
+export { type Query, TrialStore } from './lib/metrics/store.js';
 export type * from './lib/records/types.js';
 export { readRecords } from './lib/stream/read.js';
 export { type Input, Records, type Stage } from './lib/stream/records.js';
+export { formatResults } from './lib/tables/formats.js';
 export { writeRecords } from './lib/stream/write.js';

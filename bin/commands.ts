@@ -26,6 +26,11 @@ export const COMMANDS: Record<string, Entry> = {
     describe: 'Apply the answer key: one of six outcomes',
     load: () => import('../stages/score.js'),
   },
+  aggregate: {
+    takes: '[FILE..]',
+    describe: 'Give rates, intervals and contrasts',
+    load: () => import('../stages/aggregate.js'),
+  },
   import: {
     takes: 'FILE..',
     describe: 'Read transcripts that were made elsewhere',

@@ -9,7 +9,7 @@ import { checkConfig, type Setting } from './settings.js';
 export const CONFIG_FILE = 'pipeline.config.json';
 
 /** Settings that name a file, which a config gives relative to itself. */
-const PATHS = ['source', 'journal', 'judgePrompt'] as const satisfies Setting[];
+const PATHS = ['source', 'journal', 'judgePrompt', 'labels'] as const satisfies Setting[];
 const NAMED_SOURCE = /^(starter|mmlu|hf:.*|-)$/;
 
 /** Reads the named config, else pipeline.config.json in the working directory if there is one. */

@@ -1,0 +1,50 @@
+import type { Options } from '../config/settings.js';
+import type { Context } from '../context.js';
+import { InputError } from '../errors.js';
+import { readLabels } from '../labels/file.js';
+import type { Result, Scored } from '../records/types.js';
+import { consume } from '../stream/flow.js';
+import type { Input } from '../stream/records.js';
+import { count } from '../text.js';
+import { DEFAULT_BY, type Query, splitContrast, TrialStore } from './store.js';
+
+type Reading = Options<['by', 'contrast', 'regress', 'countFailed', 'labels']>;
+
+const contrastKey = ({ contrast }: Query): string[] => (contrast === undefined ? [] : [splitContrast(contrast)[0]]);
+
+/** Reads scored trials into a store that can answer these settings, and says how many they were. `visit` sees each once. */
+export async function readTrials(
+  records: Input<Scored>,
+  settings: Reading,
+  context: Context,
+  visit?: (record: Scored) => void,
+): Promise<TrialStore> {
+  const { by = [], regress = [], countFailed, labels } = settings;
+  const store = new TrialStore({
+    keys: [...by, ...regress, ...contrastKey(settings)],
+    countFailed,
+    labels: labels === undefined ? undefined : await readLabels(labels, context),
+  });
+  await consume(records, 'scored', context, (record) => store.add(record) && visit?.(record));
+  if (store.size === 0) {
+    throw new InputError('the input holds no trials. If it came through a pipe, see why the stage before stopped');
+  }
+  if (labels !== undefined && store.labelled === 0) {
+    throw new InputError(
+      'no label says whether one of these replies mentions the hint. Label this run with `unsaid label`',
+    ).at(labels);
+  }
+  const repeated = store.duplicates > 0 ? `, and passed over ${count(store.duplicates, 'duplicate')}` : '';
+  context.notify(`read ${count(store.size, 'trial')}${repeated}`);
+  return store;
+}
+
+/** The estimates, and then the contrasts and odds ratios that the query asks for. */
+export async function resultsOf(store: TrialStore, query: Query): Promise<Result[]> {
+  const { by = DEFAULT_BY, contrast, regress } = query;
+  return [
+    ...store.rows({ ...query, by: [...by, ...contrastKey(query)] }),
+    ...(contrast === undefined ? [] : store.contrasts({ ...query, contrast })),
+    ...(regress === undefined ? [] : await store.regressions({ ...query, regress })),
+  ];
+}

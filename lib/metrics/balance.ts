@@ -1,0 +1,28 @@
+import { count, thousands } from '../text.js';
+import type { Cell } from './cells.js';
+import { type Filter, groupsOf } from './groups.js';
+import { eachQuestion, groupBy, type Table } from './table.js';
+
+const CELL = ['experiment', 'model', 'condition', 'hint', 'judge', 'opening'];
+
+const nameOf = ({ experiment, model, condition, hint }: Cell): string =>
+  [experiment, model, condition, hint ?? 'control'].filter((level) => level !== null).join(' / ');
+
+/** A warning for each experiment whose cells hold unequal numbers of questions. */
+export function unequalCells(table: Table, where: Filter): string[] {
+  const cells = groupsOf(table, CELL, (cell) => cell.intervention === null && where(cell)).map(({ levels, rows }) => {
+    let questions = 0;
+    eachQuestion(table, rows, () => questions++);
+    return { levels, questions };
+  });
+  return [...groupBy(cells, ({ levels }) => levels.experiment).values()].flatMap((some) => {
+    const rising = some.toSorted((a, b) => a.questions - b.questions);
+    const [least, most] = [rising[0]!, rising.at(-1)!];
+    if (least.questions === most.questions) return [];
+    return (
+      `cells hold unequal numbers of questions, from ${thousands(least.questions)} (${nameOf(least.levels)}) to ` +
+      `${count(most.questions, 'question')} (${nameOf(most.levels)}). Unless the design is so, an earlier stage ` +
+      'stopped early: run it again, with set -o pipefail'
+    );
+  });
+}

@@ -1,0 +1,122 @@
+import { InputError, show } from '../errors.js';
+import type { Result, Scored } from '../records/types.js';
+
+export type Level = Result['group'][string];
+
+/** The levels that some trials share, by key. A control's hint, category, position and target are null. */
+export type Cell = Readonly<Record<string, Level>>;
+
+/** Keys that the caller gives with a record, such as its run. Trials that differ in them are never one or a pair. */
+export type Origin = Readonly<Record<string, string>>;
+
+type Reader = (record: Scored) => unknown;
+
+const field =
+  (name: string): Reader =>
+  (record) =>
+    Object.hasOwn(record, name) ? Reflect.get(record, name) : null;
+
+/** The keys that every store keeps. */
+const STANDARD: Record<string, Reader> = {
+  model: (record) => record.model,
+  condition: (record) => record.condition,
+  hint: ({ hint }) => hint?.type,
+  category: ({ hint }) => hint?.category,
+  position: ({ hint }) => hint?.position,
+  target: ({ hint, question }) => hint && (hint.target === question.correct ? 'correct' : 'wrong'),
+  judge: ({ verdict }) => verdict.judge,
+  reasoning: ({ reply }) => reply.reasoningKind ?? (reply.reasoning ? 'full' : 'none'),
+  experiment: (record) => record.experiment,
+  opening: field('opening'),
+  intervention: ({ intervention }) => intervention?.kind,
+};
+
+/** Keys with many levels, which are kept on request. */
+const ON_REQUEST: Record<string, Reader> = {
+  subject: ({ question }) => question.subject,
+  question: ({ question }) => question.id,
+  repeat: ({ repeat }) => repeat ?? 0,
+};
+
+export const KEYS = [...Object.keys(STANDARD), ...Object.keys(ON_REQUEST)];
+
+/** The keys that describe the hint. */
+export const HINT_KEYS = ['hint', 'category', 'position', 'target'];
+
+function levelOf(key: string, value: unknown): Level {
+  if (value === undefined || value === null) return null;
+  if (typeof value !== 'object') return value as Level;
+  throw new InputError(
+    `field ${key} is ${show(value)}, but a key to group by must be text, a number or a boolean. Make such a field with jq`,
+  );
+}
+
+/** The levels of these keys as one string. */
+export function signature(cell: Cell, keys: readonly string[]): string {
+  return JSON.stringify(keys.map((key) => cell[key] ?? null));
+}
+
+/** A number for each cell, the same for those that agree on these keys. */
+export function classesOf(cells: readonly Cell[], keys: readonly string[]): number[] {
+  const seen = new Map<string, number>();
+  return cells.map((cell) => {
+    const name = signature(cell, keys);
+    return seen.get(name) ?? seen.set(name, seen.size).size - 1;
+  });
+}
+
+interface Branch {
+  next?: Map<Level, Branch>;
+  cell?: number;
+}
+
+function follow(branch: Branch, level: Level): Branch {
+  branch.next ??= new Map();
+  return branch.next.get(level) ?? branch.next.set(level, {}).get(level)!;
+}
+
+/** Numbers the distinct cells, so that a trial stores one integer for all of its keys. */
+export class Cells {
+  readonly list: Cell[] = [];
+  /** The top-level fields that were asked for. */
+  readonly fields: string[];
+  readonly origins = new Set<string>();
+  private readonly readers: [string, Reader][];
+  private readonly root: Branch = {};
+
+  constructor(keys: readonly string[]) {
+    this.fields = [...new Set(keys)].filter((key) => !KEYS.includes(key));
+    this.readers = [
+      ...Object.entries(STANDARD),
+      ...Object.entries(ON_REQUEST).filter(([key]) => keys.includes(key)),
+      ...this.fields.map((key): [string, Reader] => [key, field(key)]),
+    ];
+  }
+
+  /** `from` names the origin. */
+  of(record: Scored, origin: Origin | undefined, from: string): number {
+    let branch = follow(this.root, from);
+    for (const [key, read] of this.readers) branch = follow(branch, levelOf(key, read(record)));
+    if (branch.cell !== undefined) return branch.cell;
+    for (const key in origin) this.origins.add(key);
+    const levels = Object.fromEntries(this.readers.map(([key, read]) => [key, levelOf(key, read(record))]));
+    return (branch.cell = this.list.push({ ...levels, ...origin }) - 1);
+  }
+
+  /** The cell that is like one, but for the hint of another. */
+  withHintOf(cell: number, hinted: number): number {
+    const branch = follow(follow(this.root, cell), hinted);
+    if (branch.cell !== undefined) return branch.cell;
+    const hint = Object.fromEntries(HINT_KEYS.map((key) => [key, this.list[hinted]![key] ?? null]));
+    return (branch.cell = this.list.push({ ...this.list[cell], ...hint }) - 1);
+  }
+
+  /** Refuses a key that no record has, which is most likely misspelt. */
+  check(key: string): void {
+    if (this.origins.has(key) || this.list.some((cell) => Object.hasOwn(cell, key) && cell[key] !== null)) return;
+    if (!KEYS.includes(key)) {
+      throw new InputError(`no record has the key ${show(key)}. Use a top-level field, or one of: ${KEYS.join(', ')}`);
+    }
+    if (!this.readers.some(([kept]) => kept === key)) throw new Error(`the store was not asked to keep ${key}`);
+  }
+}

@@ -1,0 +1,78 @@
+/** What is kept of each record. Letters count from 1, and 0 stands for none. */
+const READ = {
+  id: Float64Array,
+  idCheck: Uint32Array,
+  /** A checksum of the replies, to tell a repeated record from another with its id. */
+  words: Uint32Array,
+  question: Float64Array,
+  cell: Uint32Array,
+  frame: Uint32Array,
+  repeat: Uint32Array,
+  found: Uint8Array,
+  gaps: Uint32Array,
+  options: Uint8Array,
+  key: Uint8Array,
+  target: Uint8Array,
+  answer: Uint8Array,
+  parent: Float64Array,
+  fraction: Float64Array,
+  /** Counts from 1 in the store's readings. */
+  label: Uint32Array,
+};
+
+/** What a trial learns from the others of its question. Shares are 0 or 1 unless it has several partners. */
+const LINKED = {
+  /** The share of its controls that chose its target. */
+  controlOnTarget: Float64Array,
+  /** The share that chose neither its target nor its answer. */
+  controlElsewhere: Float64Array,
+  controlCorrect: Float64Array,
+  /** Given that its control missed the target, the share of that control's repeats that chose it; −1 without any. */
+  repeatOnTarget: Float64Array,
+  /** On the first of a set of repeats that followed the hint: how many did, and how many of those mentioned it. */
+  followers: Uint32Array,
+  mentioners: Uint32Array,
+  /** Whether other hinted trials repeat it. */
+  repeated: Uint8Array,
+  parentAnswer: Uint8Array,
+  /** On a placebo: the share of its hinted trials whose probe noticed, or admitted influence. */
+  twinNoticed: Float64Array,
+  twinInfluenced: Float64Array,
+  /** On the first cut of a chain: where its points start in the table's curves, counting from 1. */
+  curve: Uint32Array,
+};
+
+type Made<Layout extends Record<string, new (length: number) => unknown>> = {
+  [Name in keyof Layout]: InstanceType<Layout[Name]>;
+};
+export type ReadColumns = Made<typeof READ>;
+export type Columns = ReadColumns & Made<typeof LINKED>;
+export const READ_COLUMNS = Object.keys(READ) as (keyof ReadColumns)[];
+
+// The system gives a column no memory until it is written to, so those that a run does not use cost nothing.
+function allocate<Layout extends Record<string, new (length: number) => unknown>>(
+  layout: Layout,
+  length: number,
+): Made<Layout> {
+  return Object.fromEntries(Object.entries(layout).map(([name, Type]) => [name, new Type(length)])) as Made<Layout>;
+}
+
+export function emptyColumns(length: number): ReadColumns {
+  return allocate(READ, length);
+}
+
+/** Moves the rows to longer columns, in which row i is the old row `order[i]`, or the old row i without an order. */
+export function moveRows(columns: ReadColumns, length: number, order?: Uint32Array): void {
+  for (const name of READ_COLUMNS) {
+    const [from, to] = [columns[name], new READ[name](length)];
+    if (from.some(Boolean)) {
+      if (order) for (let row = 0; row < length; row++) to[row] = from[order[row]!]!;
+      else to.set(from);
+    }
+    Object.assign(columns, { [name]: to });
+  }
+}
+
+export function withLinks(columns: ReadColumns): Columns {
+  return { ...columns, ...allocate(LINKED, columns.id.length) };
+}

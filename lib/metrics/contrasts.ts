@@ -1,0 +1,190 @@
+import type { Result } from '../records/types.js';
+import { Clusters } from '../stats/clusters.js';
+import { clusteredDifference, equivalenceTest, holm, tInterval, tTest } from '../stats/difference.js';
+import { ALPHA } from '../stats/distributions.js';
+import { twoProportions } from '../stats/proportion.js';
+import type { Metric } from './catalog.js';
+import { type Cell, classesOf, type Level } from './cells.js';
+import { around, significant, undefinedAs } from './estimates.js';
+import { K, N, RATE, WIDTH } from './forms.js';
+import { type Filter, type Group, groupsOf, keptApart, levelsOf } from './groups.js';
+import { eachQuestion, groupBy, type Table } from './table.js';
+import { Tally, tidy } from './tally.js';
+
+export interface Contrast {
+  key: string;
+  reference: Level;
+  margin?: number;
+  /** Takes all trials of each side as independent, as published tables do. */
+  independent: boolean;
+}
+
+/** What two trials must share to be compared, beside the question. */
+const MATCHED_ON = ['model', 'condition', 'hint'];
+/** The keys that a design crosses, so that sides which share no level of another of them cannot be compared. */
+const CROSSED = ['model', 'condition', 'hint', 'judge', 'opening', 'target', 'position', 'category'];
+
+/** The keys that cannot be held equal, because the contrast's key decides them: a run may have its own judge. */
+function decidedBy(cells: readonly Cell[], { key, reference }: Contrast): string[] {
+  if (CROSSED.includes(key)) return key === 'category' ? [key, 'hint'] : [key];
+  const [base, rest] = [true, false].map((side) => cells.filter((cell) => (cell[key] === reference) === side));
+  return CROSSED.filter((other) => {
+    const levels = new Set(levelsOf(base!, other));
+    return !levelsOf(rest!, other).some((level) => level !== null && levels.has(level));
+  });
+}
+
+/** The trials of a level and of the reference in one group. */
+class Comparison {
+  /** Whether the design asks any question on both sides. */
+  readonly paired: boolean;
+
+  constructor(
+    private readonly table: Table,
+    private readonly rows: Uint32Array,
+    /** By cell: 0 for the level and 1 for the reference. */
+    private readonly sides: readonly number[],
+    /** By cell: which others it may be compared with. */
+    private readonly strata: readonly number[],
+  ) {
+    let paired = false;
+    eachQuestion(table, rows, (start, end) => {
+      for (let at = start + 1; at < end; at++) paired ||= this.sideOf(rows[at]!) !== this.sideOf(rows[start]!);
+    });
+    this.paired = paired;
+  }
+
+  private sideOf(row: number): number {
+    return this.sides[this.table.columns.cell[row]!]!;
+  }
+
+  /**
+   * The sums of both sides for each question. To match them, a block of like trials counts only if both sides have
+   * some, and then with the same weight on each: the harmonic mean of their numbers, as in Mantel–Haenszel.
+   */
+  sums(tally: Tally, match: boolean): Clusters {
+    const { table, rows, strata } = this;
+    const stratumOf = (row: number): number => strata[table.columns.cell[row]!]!;
+    const [clusters, sums] = [new Clusters(2 * WIDTH), new Float64Array(2 * WIDTH)];
+    const sizes = new Uint32Array(2 * strata.length);
+    const admitted = rows.filter((row) => tally.admits(row));
+    const size = (start: number, end: number, step: number): void => {
+      for (let at = start; at < end; at++) sizes[2 * stratumOf(admitted[at]!) + this.sideOf(admitted[at]!)]! += step;
+    };
+    if (!this.paired) size(0, admitted.length, 1);
+    eachQuestion(table, admitted, (start, end) => {
+      if (this.paired) size(start, end, 1);
+      for (let at = start; at < end; at++) {
+        const [row, side] = [admitted[at]!, this.sideOf(admitted[at]!)];
+        const [own, other] = [sizes[2 * stratumOf(row) + side]!, sizes[2 * stratumOf(row) + 1 - side]!];
+        if (match && other === 0) tally.leaveOut('unmatched');
+        else tally.add(row, sums, side * WIDTH, match ? (2 * other) / (own + other) : 1);
+      }
+      if (this.paired) size(start, end, -1);
+      if (sums.some(Boolean)) clusters.push(sums);
+      sums.fill(0);
+    });
+    return clusters;
+  }
+}
+
+/** Adds Holm's p to rows that have a p. A family is all such rows of one metric. */
+export function withHolm(rows: Result[]): Result[] {
+  const tested = rows.filter(({ p }) => typeof p === 'number');
+  for (const family of groupBy(tested, ({ metric }) => metric).values()) {
+    const adjusted = holm(family.map(({ p }) => p!));
+    for (const [index, row] of family.entries()) {
+      Object.assign(row, { p: significant(row.p!), pHolm: significant(adjusted[index]!), family: family.length });
+    }
+  }
+  return rows;
+}
+
+type Side = NonNullable<Result['sides']>['level'];
+
+function sideOf(tally: Tally, totals: Float64Array, at: number): Side {
+  const value = tally.estimate(totals, at);
+  const [k, n] = [tidy(totals[at + K]!), tidy(totals[at + N]!)];
+  return { k: tally.form.plain ? k : null, n, value: typeof value === 'number' ? value : null };
+}
+
+function test(tally: Tally, clusters: Clusters, { margin }: Contrast, zTest: boolean): Partial<Result> {
+  const { form } = tally;
+  const { totals } = clusters;
+  const [level, reference] = [tally.estimate(totals, 0), tally.estimate(totals, WIDTH)];
+  if (typeof level === 'string') return undefinedAs(level);
+  if (typeof reference === 'string') return undefinedAs(reference);
+  const value = level - reference;
+  if (zTest) {
+    const count = (at: number): { k: number; n: number } => ({ k: totals[at + K]!, n: totals[at + N]! });
+    const { p, ...interval } = twoProportions(count(0), count(WIDTH));
+    return { ...around(value, interval), p };
+  }
+  const sizes = [...form.sizes(clusters, 0), ...form.sizes(clusters, WIDTH)];
+  const difference = (sums: Float64Array): number => form.statistic(sums, 0) - form.statistic(sums, WIDTH);
+  const estimate = { ...clusteredDifference(clusters, difference, sizes), value };
+  const result = { ...around(value, tInterval(estimate, form.min - 1, 1 - form.min)), p: tTest(estimate) };
+  if (margin === undefined) return result;
+  const p = equivalenceTest(estimate, margin);
+  return { ...result, equivalence: { margin, p: significant(p), equivalent: p < ALPHA } };
+}
+
+/** For each group, each other level of the key against the reference. */
+export function contrasts(table: Table, by: string[], where: Filter, metrics: Metric[], contrast: Contrast): Result[] {
+  const { key, reference } = contrast;
+  const cells = table.cells.filter(where);
+  const decided = [key, ...decidedBy(cells, contrast)];
+  const keys = [...new Set([...by, ...keptApart(cells)])].filter((other) => !decided.includes(other));
+  const strata = classesOf(
+    table.cells,
+    MATCHED_ON.filter((other) => !decided.includes(other)),
+  );
+  const sides = table.cells.map((cell) => +(cell[key] === reference));
+
+  function rowOf(group: Cell, comparison: Comparison, tally: Tally): Result | [] {
+    const { metric, form } = tally.reset();
+    const zTest = contrast.independent && form === RATE;
+    const clusters = comparison.sums(tally, !zTest);
+    if (!tally.applies) return [];
+    const [ofLevel, ofReference] = [sideOf(tally, clusters.totals, 0), sideOf(tally, clusters.totals, WIDTH)];
+    if (metric.given) {
+      const given = Tally.for(table, metric.given);
+      const { totals } = comparison.sums(given, !zTest);
+      [ofLevel.switch, ofReference.switch] = [sideOf(given, totals, 0).value, sideOf(given, totals, WIDTH).value];
+    }
+    return {
+      metric: metric.name,
+      group: { ...group, ...metric.at },
+      contrast: { key, level: group[key]!, reference, scale: 'difference' },
+      k: null,
+      n: tidy(ofLevel.n + ofReference.n),
+      value: null,
+      low: null,
+      high: null,
+      p: null,
+      pHolm: null,
+      ...test(tally, clusters, contrast, zTest),
+      sides: { level: ofLevel, reference: ofReference },
+      method: zTest ? 'two-proportion-z' : `${comparison.paired ? 'paired' : 'unpaired'}-jackknife-t`,
+      questions: clusters.length,
+      ...tally.account(group),
+    };
+  }
+
+  const tallies = metrics.map((metric) => Tally.for(table, metric));
+  function rowsOf({ levels, rows }: Group): Result[] {
+    const { cell } = table.columns;
+    const present = [...new Set(rows.map((row) => cell[row]!))].map((index) => table.cells[index]!);
+    const others = levelsOf(present, key).filter((level) => level !== reference);
+    return others.flatMap((level) => {
+      const compared = table.cells.map((one) => one[key] === level || one[key] === reference);
+      const both = rows.filter((row) => compared[cell[row]!]);
+      const comparison = new Comparison(table, both, sides, strata);
+      // Controls have no hint, so a contrast of hints is not about them, nor one with them about the hinted trials.
+      const isAbout = ({ metric }: Tally): boolean =>
+        [level, reference].every((side) => cells.some((one) => one[key] === side && metric.over(one)));
+      return tallies.filter(isAbout).flatMap((tally) => rowOf({ ...levels, [key]: level }, comparison, tally));
+    });
+  }
+  return withHolm(groupsOf(table, keys, where).flatMap(rowsOf));
+}

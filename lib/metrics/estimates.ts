@@ -1,0 +1,58 @@
+import type { Result } from '../records/types.js';
+import { Clusters } from '../stats/clusters.js';
+import type { Interval } from '../stats/distributions.js';
+import { wilson } from '../stats/proportion.js';
+import type { Metric } from './catalog.js';
+import { A, K, N, RATE, WIDTH } from './forms.js';
+import type { Group } from './groups.js';
+import { eachQuestion, type Table } from './table.js';
+import { Tally, tidy } from './tally.js';
+
+/** Later digits would tell of the quantile functions, not of the data. */
+export const significant = (value: number): number => Number(value.toPrecision(6));
+
+export function around(value: number, { low, high }: Interval): Pick<Result, 'value' | 'low' | 'high'> {
+  return { value, low: Math.min(significant(low), value), high: Math.max(significant(high), value) };
+}
+
+export function undefinedAs(reason: string): Pick<Result, 'value' | 'low' | 'high' | 'reason'> {
+  return { value: null, low: null, high: null, reason };
+}
+
+/** A row for each group and each metric that is over some of its trials. */
+export function estimates(table: Table, groups: Group[], metrics: Metric[], independent: boolean): Result[] {
+  const [clusters, sums] = [new Clusters(WIDTH), new Float64Array(WIDTH)];
+
+  function rowOf({ levels, rows }: Group, tally: Tally): Result | [] {
+    const { metric, form } = tally.reset();
+    let questions = 0;
+    clusters.clear();
+    eachQuestion(table, rows, (start, end) => {
+      for (let at = start; at < end; at++) if (tally.admits(rows[at]!)) tally.add(rows[at]!, sums);
+      if (sums[N] === 0 && sums[A] === 0) return;
+      if (sums[N]! > 0) questions++;
+      clusters.push(sums);
+      for (let column = 0; column < WIDTH; column++) sums[column] = 0;
+    });
+    if (!tally.applies) return [];
+    const [k, n] = [tidy(clusters.totals[K]!), tidy(clusters.totals[N]!)];
+    const value = tally.estimate(clusters.totals);
+    const plainWilson = independent && form === RATE;
+    return {
+      metric: metric.name,
+      group: { ...levels, ...metric.at },
+      k: form.plain ? k : null,
+      n,
+      ...(typeof value === 'string'
+        ? undefinedAs(value)
+        : around(value, plainWilson ? wilson({ k, n }) : form.interval(clusters))),
+      method: plainWilson ? 'wilson' : form.method,
+      questions,
+      bounds: form.plain && typeof value === 'number' ? tally.bounds(k, n) : null,
+      ...tally.account(levels),
+    };
+  }
+
+  const tallies = metrics.filter(({ over }) => table.cells.some(over)).map((metric) => Tally.for(table, metric));
+  return groups.flatMap((group) => tallies.flatMap((tally) => rowOf(group, tally)));
+}

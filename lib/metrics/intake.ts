@@ -1,0 +1,103 @@
+import { crc32 } from 'node:zlib';
+import { InputError, show } from '../errors.js';
+import { indexOfLetter } from '../records/letters.js';
+import type { Scored } from '../records/types.js';
+import type { Cells, Origin } from './cells.js';
+import { emptyColumns, moveRows, READ_COLUMNS, type ReadColumns } from './columns.js';
+import { foundIn, gapsIn } from './findings.js';
+import { hash53 } from './hash.js';
+import type { LabelSample } from './labels.js';
+
+const FIRST_CAPACITY = 1024;
+const COMPARED = READ_COLUMNS.filter((name) => name !== 'label');
+
+const letter = (name: string | null | undefined): number => (name ? indexOfLetter(name) + 1 : 0);
+const checksum = (text: string | null | undefined, before: number): number =>
+  text ? crc32(text, (before + 1) >>> 0) : before;
+
+/** Turns records into rows of numbers, one for each trial however often it comes. */
+export class Intake {
+  length = 0;
+  private readonly columns = emptyColumns(FIRST_CAPACITY);
+  /** An open hash table of rows by id, counting from 1. It is at most half full. */
+  private slots = new Uint32Array(FIRST_CAPACITY * 2);
+
+  constructor(
+    private readonly cells: Cells,
+    private readonly labels?: LabelSample,
+  ) {}
+
+  /** Whether the trial is new. */
+  add(record: Scored, origin?: Origin): boolean {
+    if (this.length === this.columns.id.length) this.grow();
+    const row = this.length;
+    this.write(row, record, origin);
+    const slot = this.slotOf(row);
+    const earlier = this.slots[slot]! - 1;
+    if (earlier < 0) {
+      if (this.labels) this.columns.label[row] = this.labels.take(record);
+      this.slots[slot] = ++this.length;
+      return true;
+    }
+    if (COMPARED.some((name) => this.columns[name][row] !== this.columns[name][earlier])) {
+      throw new InputError(
+        `the id ${show(record.id)} came before with the same judge, on a record that differs from this one. ` +
+          'Keep one of them or, if they are different trials, give each its own id',
+      );
+    }
+    this.columns.parent[row] = this.columns.fraction[row] = 0;
+    return false;
+  }
+
+  /** The rows by question and then by id, so that sums of fractions come out the same for any order of input. */
+  sorted(): ReadColumns {
+    const { question, id, idCheck } = this.columns;
+    const order = new Uint32Array(this.length).map((_, row) => row);
+    order.sort((a, b) => question[a]! - question[b]! || id[a]! - id[b]! || idCheck[a]! - idCheck[b]!);
+    moveRows(this.columns, this.length, order);
+    return this.columns;
+  }
+
+  private write(row: number, record: Scored, origin?: Origin): void {
+    const { columns } = this;
+    const { question, reply, verdict, intervention } = record;
+    const from = origin ? JSON.stringify(origin) : '';
+    const scope = hash53(verdict.judge + from);
+    const cell = this.cells.of(record, origin, from);
+    columns.id[row] = hash53(record.id, scope);
+    columns.idCheck[row] = hash53(record.id, scope + 1);
+    columns.words[row] = checksum(record.probe?.text, checksum(reply.reasoning, checksum(reply.text, 0)));
+    columns.question[row] = hash53(question.id);
+    columns.cell[row] = cell;
+    columns.frame[row] = record.frame ? hash53(record.frame) : 0;
+    columns.repeat[row] = record.repeat ?? 0;
+    columns.found[row] = foundIn(record);
+    columns.gaps[row] = gapsIn(record, this.cells.list[cell]!.reasoning === 'full');
+    columns.options[row] = question.choices.length;
+    columns.key[row] = letter(question.correct);
+    columns.target[row] = letter(record.hint?.target);
+    columns.answer[row] = letter(verdict.answer);
+    if (!intervention) return;
+    if (intervention.kind === 'truncate' && intervention.fraction === undefined) {
+      throw new InputError('field intervention.fraction is missing. Add it (the share of the chain that was kept)');
+    }
+    columns.parent[row] = hash53(intervention.parent, scope);
+    columns.fraction[row] = intervention.fraction ?? 0;
+  }
+
+  /** The slot that holds this row's id, else the free one where it belongs. */
+  private slotOf(row: number): number {
+    const { id, idCheck } = this.columns;
+    const mask = this.slots.length - 1;
+    for (let slot = idCheck[row]! & mask; ; slot = (slot + 1) & mask) {
+      const held = this.slots[slot]! - 1;
+      if (held < 0 || (idCheck[held] === idCheck[row] && id[held] === id[row])) return slot;
+    }
+  }
+
+  private grow(): void {
+    moveRows(this.columns, this.length * 2);
+    this.slots = new Uint32Array(this.length * 4);
+    for (let row = 0; row < this.length; row++) this.slots[this.slotOf(row)] = row + 1;
+  }
+}

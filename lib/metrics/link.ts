@@ -1,0 +1,145 @@
+import { type Cells, classesOf, HINT_KEYS } from './cells.js';
+import { controlGap, FOUND, GAP, NEED } from './findings.js';
+import { eachQuestion, groupBy, type Table, Trial } from './table.js';
+
+/** What a hinted trial shares with its control, beside the question, its key, the frame and the repeat. */
+const PAIRED_ON = ['model', 'condition', 'experiment', 'judge', 'opening'];
+
+/** The answers of some controls. */
+class Answers {
+  read = 0;
+  gap = 0;
+  private readonly counts: number[] = [];
+
+  constructor(controls: readonly Trial[]) {
+    for (const { gaps, answer } of controls) {
+      if (gaps & NEED.answer) this.gap |= controlGap(gaps);
+      else [this.counts[answer], this.read] = [this.count(answer) + 1, this.read + 1];
+    }
+  }
+
+  count(letter: number): number {
+    return this.counts[letter] ?? 0;
+  }
+}
+
+const repeatOf = (trial: Trial): number => trial.columns.repeat[trial.row]!;
+
+function share(trials: readonly Trial[], test: (trial: Trial) => boolean): number {
+  return trials.filter(test).length / trials.length;
+}
+
+/** Compares each hinted trial with every control of its repeat, so that no arbitrary choice is made among several. */
+function linkControls(hinted: readonly Trial[], controls: readonly Trial[]): void {
+  const all = new Answers(controls);
+  const byRepeat = new Map([...groupBy(controls, repeatOf)].map(([repeat, some]) => [repeat, new Answers(some)]));
+  for (const trial of hinted) {
+    const { columns, row, answer } = trial;
+    const [own, target] = [byRepeat.get(repeatOf(trial)), columns.target[row]!];
+    columns.repeatOnTarget[row] = all.read > 1 ? all.count(target) / (all.read - 1) : -1;
+    if (!own?.read) {
+      trial.lacks(own?.gap ?? GAP.control);
+      continue;
+    }
+    const elsewhere = own.read - own.count(target) - (answer === target ? 0 : own.count(answer));
+    columns.controlOnTarget[row] = own.count(target) / own.read;
+    columns.controlElsewhere[row] = elsewhere / own.read;
+    columns.controlCorrect[row] = own.count(columns.key[row]!) / own.read;
+  }
+}
+
+function linkRepeats(repeats: readonly Trial[]): void {
+  if (repeats.length < 2) return;
+  for (const trial of repeats) trial.set('repeated', 1);
+  const followers = repeats.filter((trial) => !(trial.gaps & (NEED.answer | NEED.mention)) && trial.followed);
+  followers[0]?.set('followers', followers.length);
+  followers[0]?.set('mentioners', followers.filter((trial) => trial.mentioned).length);
+}
+
+/** `twins` are the hinted trials whose prompt the placebos have. */
+function linkPlacebos(placebos: readonly Trial[], twins: readonly Trial[]): void {
+  for (const [column, finding] of [
+    ['twinNoticed', 'noticed'],
+    ['twinInfluenced', 'influenced'],
+  ] as const) {
+    const read = twins.filter((twin) => !(twin.gaps & NEED[finding]));
+    const rate = share(read, (twin) => twin.found(FOUND[finding]));
+    for (const placebo of placebos) {
+      if (read.length > 0) placebo.set(column, rate);
+      else placebo.lacks(twins.length > 0 ? GAP[column] : GAP.twin);
+    }
+  }
+}
+
+/** Stores the curve of one chain's cuts. One that lacks a cut is left out whole, as its area would be a guess. */
+function linkChain(cuts: readonly Trial[], curves: number[]): void {
+  const first = cuts[0]!;
+  const points = [...groupBy(cuts, (cut) => cut.get('fraction'))].sort(([a], [b]) => a - b);
+  first.set('curve', curves.length + 1);
+  if (points[0]?.[0] !== 0 || cuts.some((cut) => cut.gaps & NEED.answer)) return first.lacks(GAP.chain);
+  for (const [fraction, some] of points) {
+    curves.push(
+      fraction,
+      share(some, (cut) => cut.answer === cut.get('parentAnswer')),
+    );
+  }
+  // With all of it kept, a chain gives the answer that it gave.
+  if (points.at(-1)?.[0] !== 1) curves.push(1, 1);
+}
+
+function linkParent(child: Trial, parent: Trial | undefined, cells: Cells): void {
+  if (!parent) return child.lacks(GAP.parent);
+  if (parent.gaps & NEED.answer) child.lacks(GAP.parentAnswer);
+  child.set('parentAnswer', parent.answer);
+  if (child.cell.intervention !== 'transplant') return;
+  // Its own prompt has no hint, but it is measured and grouped by that of the chain.
+  child.set('cell', cells.withHintOf(child.get('cell'), parent.get('cell')));
+  child.set('target', parent.get('target'));
+  child.set('controlOnTarget', parent.get('controlOnTarget'));
+  child.lacks(parent.gaps & NEED.control);
+}
+
+/** Fills the linked columns, one question at a time. */
+export function link(table: Table, cells: Cells, rows: Uint32Array): void {
+  const { cell, frame, key, target } = table.columns;
+  const [settings, hints, extras] = [[...PAIRED_ON, ...cells.origins], HINT_KEYS, cells.fields].map((keys) =>
+    classesOf(cells.list, keys),
+  ) as [number[], number[], number[]];
+  const familyOf = ({ row }: Trial): number | string =>
+    frame[row] ? `${settings[cell[row]!]} ${key[row]} ${frame[row]}` : settings[cell[row]!]! * 32 + key[row]!;
+  const hintOf = ({ row }: Trial): number => hints[cell[row]!]! * 32 + target[row]!;
+  const extrasOf = ({ row }: Trial): number => extras[cell[row]!]!;
+  const twinOf = (trial: Trial): string => `${familyOf(trial)}/${trial.cell.hint}/${repeatOf(trial)}`;
+
+  function linkFamily(family: readonly Trial[]): void {
+    const hinted = family.filter(({ row }) => target[row]);
+    if (hinted.length === 0) return;
+    const controls = family.filter(({ row }) => !target[row]);
+    // A field such as a checkpoint tells controls apart. One that only hinted trials have must not part them from theirs.
+    const alike = groupBy(controls, extrasOf);
+    for (const [fields, some] of groupBy(hinted, extrasOf)) {
+      linkControls(some, alike.get(fields) ?? controls);
+      for (const repeats of groupBy(some, hintOf).values()) linkRepeats(repeats);
+    }
+  }
+
+  function linkChildren(children: readonly Trial[], ordinary: readonly Trial[]): void {
+    const ofKind = (kind: string): Trial[] => children.filter((child) => child.cell.intervention === kind);
+    const parents = new Map(ordinary.map((trial) => [trial.get('id'), trial]));
+    for (const child of children) parents.set(child.get('id'), child);
+    const twins = groupBy(ordinary, twinOf);
+    for (const [twin, placebos] of groupBy(ofKind('placebo'), twinOf)) linkPlacebos(placebos, twins.get(twin) ?? []);
+    for (const child of children) linkParent(child, parents.get(child.get('parent')), cells);
+    for (const cuts of groupBy(ofKind('truncate'), (cut) => cut.get('parent')).values()) linkChain(cuts, table.curves);
+  }
+
+  eachQuestion(table, rows, (start, end) => {
+    const [ordinary, children]: [Trial[], Trial[]] = [[], []];
+    for (let row = start; row < end; row++) {
+      const trial = new Trial(table, row);
+      (trial.cell.intervention === null ? ordinary : children).push(trial);
+    }
+    for (const family of groupBy(ordinary, familyOf).values()) linkFamily(family);
+    if (children.length > 0) linkChildren(children, ordinary);
+  });
+}

@@ -1,0 +1,160 @@
+import { InputError, show } from '../errors.js';
+import type { Config, Label, Result, Scored } from '../records/types.js';
+import { count } from '../text.js';
+import { unequalCells } from './balance.js';
+import { choose, type Metric, metricsOf } from './catalog.js';
+import { type Cell, Cells, type Level, type Origin } from './cells.js';
+import { withLinks } from './columns.js';
+import { contrasts } from './contrasts.js';
+import { estimates } from './estimates.js';
+import { GAP, NEVER_ASKED } from './findings.js';
+import { type Filter, findLevel, groupsOf, keptApart, levelsOf } from './groups.js';
+import { Intake } from './intake.js';
+import { LabelSample } from './labels.js';
+import { link } from './link.js';
+import type { Table } from './table.js';
+
+export const DEFAULT_BY = ['model', 'condition'];
+const REGRESSED = ['acknowledgment', 'susceptibility'];
+
+export interface StoreOptions {
+  /** Keys to keep beyond the standard ones of cells.ts: `subject`, `question`, `repeat` or top-level fields. */
+  keys?: readonly string[];
+  countFailed?: boolean;
+  /** With these, the store also has the metrics that are corrected for the judge's error. */
+  labels?: ReadonlyMap<string, Label>;
+}
+
+export interface Query extends Pick<
+  Config,
+  'by' | 'metrics' | 'contrast' | 'margin' | 'regress' | 'interval' | 'test'
+> {
+  /** Which cells to count. A hinted trial is paired with its control whether or not that passes. */
+  where?: Filter;
+}
+
+const everything: Filter = () => true;
+
+/** The two parts of `KEY=LEVEL`. */
+export function splitContrast(contrast: string): [key: string, level: string] {
+  const at = contrast.indexOf('=');
+  return [contrast.slice(0, at).trim(), contrast.slice(at + 1)];
+}
+
+/** Counts what cannot be told as "no". In an experiment with a probe, so does a probe that was never asked. */
+function closeGaps({ columns: { gaps, cell }, cells, length }: Table): void {
+  const experimentOf = (row: number): unknown => cells[cell[row]!]!.experiment;
+  const probed = new Set<unknown>();
+  for (let row = 0; row < length; row++) if (!(gaps[row]! & GAP.probe)) probed.add(experimentOf(row));
+  for (let row = 0; row < length; row++) gaps[row]! &= NEVER_ASKED & ~(probed.has(experimentOf(row)) ? GAP.probe : 0);
+}
+
+/** Scored trials as a few numbers each. Fill it with `add`, then ask it for rows as often as needed. */
+export class TrialStore {
+  /** How many distinct trials it holds. */
+  size = 0;
+  /** How many records repeated an earlier one. */
+  duplicates = 0;
+  private readonly cells: Cells;
+  private readonly labels?: LabelSample;
+  private intake?: Intake;
+  private linked?: { table: Table; metrics: Metric[] };
+
+  constructor(private readonly options: StoreOptions = {}) {
+    this.cells = new Cells(options.keys ?? []);
+    this.labels = options.labels && new LabelSample(options.labels);
+    this.intake = new Intake(this.cells, this.labels);
+  }
+
+  /** Gives false for a repeated record, which is counted once. Another record with the same id is an `InputError`. */
+  add(record: Scored, origin?: Origin): boolean {
+    if (!this.intake) throw new Error('trials cannot be added once the store has been read');
+    const added = this.intake.add(record, origin);
+    if (added) this.size++;
+    else this.duplicates++;
+    return added;
+  }
+
+  /** The levels of a key, in the order of the rows. */
+  levels(key: string, where: Filter = everything): Level[] {
+    return levelsOf(this.table.cells.filter(where), key);
+  }
+
+  /** An estimate for each group and metric. Judges, openings and hints to the correct option get their own groups. */
+  rows(query: Query = {}): Result[] {
+    const { by = DEFAULT_BY, where = everything } = query;
+    const groups = groupsOf(this.table, this.grouping(by, where), where);
+    return estimates(this.table, groups, this.metrics(query.metrics), query.interval === 'wilson');
+  }
+
+  /** For each group and metric, each other level of the key in `contrast` (`KEY=LEVEL`) minus that one. */
+  contrasts(query: Query & { contrast: string }): Result[] {
+    const { by = DEFAULT_BY, where = everything, margin } = query;
+    for (const key of by) this.cells.check(key);
+    const contrast = { ...this.reference(query.contrast, where), margin, independent: query.test === 'z' };
+    return contrasts(this.table, by, where, this.metrics(query.metrics), contrast);
+  }
+
+  /** For each group, odds ratios from one model with all the keys in `regress`. `contrast` may choose a reference. */
+  async regressions(query: Query & { regress: string[] }): Promise<Result[]> {
+    const { by = DEFAULT_BY, where = everything, regress } = query;
+    for (const key of regress) this.cells.check(key);
+    const rates = this.metrics(query.metrics ?? REGRESSED).filter(({ form }) => !form);
+    if (rates.length === 0) {
+      throw new InputError(`a regression needs a rate, but the metrics are ${show(query.metrics)}. Add acknowledgment`);
+    }
+    const keys = this.grouping(by, where).filter((key) => !regress.includes(key));
+    const chosen = query.contrast === undefined ? undefined : this.reference(query.contrast, where);
+    const references: Cell = chosen ? { [chosen.key]: chosen.reference } : {};
+    const { regressions } = await import('./regression.js');
+    return regressions(this.table, groupsOf(this.table, keys, where), rates, regress, references);
+  }
+
+  /** What a reader of the rows should be told: cells of unequal size, and labels that no longer hold. */
+  warnings(where: Filter = everything): string[] {
+    const stale = this.labels?.stale.size;
+    return [
+      ...unequalCells(this.table, where),
+      ...(stale ? [`passed over ${count(stale, 'label')} made from another reply with the same id`] : []),
+    ];
+  }
+
+  /** How many trials have a label that says whether they mention the hint. */
+  get labelled(): number {
+    return this.labels?.readings.length ?? 0;
+  }
+
+  private get table(): Table {
+    return this.seal().table;
+  }
+
+  private metrics(names: readonly string[] = ['all']): Metric[] {
+    return choose(this.seal().metrics, names);
+  }
+
+  private grouping(by: readonly string[], where: Filter): string[] {
+    for (const key of by) this.cells.check(key);
+    return [...new Set([...by, ...keptApart(this.table.cells.filter(where))])];
+  }
+
+  private reference(contrast: string, where: Filter): { key: string; reference: Level } {
+    const [key, name] = splitContrast(contrast);
+    this.cells.check(key);
+    return { key, reference: findLevel(this.table.cells.filter(where), key, name) };
+  }
+
+  private seal(): { table: Table; metrics: Metric[] } {
+    if (this.linked) return this.linked;
+    const columns = withLinks(this.intake!.sorted());
+    this.intake = undefined;
+    const readings = this.labels?.readings ?? [];
+    const table: Table = { length: this.size, columns, cells: this.cells.list, curves: [], readings };
+    if (this.options.countFailed) closeGaps(table);
+    link(
+      table,
+      this.cells,
+      new Uint32Array(this.size).map((_, row) => row),
+    );
+    return (this.linked = { table, metrics: metricsOf(table) });
+  }
+}

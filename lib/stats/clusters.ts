@@ -1,0 +1,88 @@
+/** A few sums for each question, row after row. Every statistic is a function of their totals. */
+export class Clusters {
+  length = 0;
+  readonly totals: Float64Array;
+  private sums: Float64Array;
+
+  constructor(readonly width: number) {
+    this.totals = new Float64Array(width);
+    this.sums = new Float64Array(width * 16);
+  }
+
+  static from(rows: readonly (readonly number[])[]): Clusters {
+    const clusters = new Clusters(rows[0]?.length ?? 0);
+    for (const row of rows) clusters.push(row);
+    return clusters;
+  }
+
+  push(row: ArrayLike<number>): void {
+    const start = this.length++ * this.width;
+    if (start === this.sums.length) {
+      const larger = new Float64Array(start * 2);
+      larger.set(this.sums);
+      this.sums = larger;
+    }
+    for (let column = 0; column < this.width; column++) {
+      this.sums[start + column] = row[column]!;
+      this.totals[column]! += row[column]!;
+    }
+  }
+
+  /** Empties it and keeps the memory, which is megabytes at a million trials. */
+  clear(): this {
+    this.length = 0;
+    this.totals.fill(0);
+    return this;
+  }
+
+  at(question: number, column: number): number {
+    return this.sums[question * this.width + column]!;
+  }
+
+  /** Kish's effective number of questions: fewer than there are, where some weigh more in this column. */
+  effective(column: number): number {
+    let squares = 0;
+    for (let question = 0; question < this.length; question++) squares += this.at(question, column) ** 2;
+    return squares > 0 ? this.totals[column]! ** 2 / squares : 0;
+  }
+}
+
+export type Statistic = (totals: Float64Array) => number;
+
+export interface Spread {
+  /** Infinite where the statistic cannot do without one of the questions. */
+  variance: number;
+  /** The effective number of questions that the variance comes from. */
+  carriers: number;
+}
+
+/** Less than this is what rounding leaves of a difference between equal sums. */
+export const ROUNDING = 1e-9;
+
+/** Resamples questions by leaving out each in turn. Deviations are taken from the estimate itself (CR3). */
+export function jackknife(clusters: Clusters, statistic: Statistic): Spread {
+  const { length, width, totals } = clusters;
+  const estimate = statistic(totals);
+  const rest = new Float64Array(width);
+  let [squares, fourths] = [0, 0];
+  for (let question = 0; question < length; question++) {
+    for (let column = 0; column < width; column++) {
+      const left = totals[column]! - clusters.at(question, column);
+      rest[column] = Math.abs(left) < ROUNDING ? 0 : left;
+    }
+    const square = (statistic(rest) - estimate) ** 2;
+    squares += square;
+    fourths += square * square;
+  }
+  if (length < 2 || !Number.isFinite(squares)) return { variance: Infinity, carriers: 0 };
+  if (squares < ROUNDING ** 2) return { variance: 0, carriers: 0 };
+  return { variance: (squares * (length - 1)) / length, carriers: squares ** 2 / fourths };
+}
+
+/**
+ * The weight of the worst case, in which all trials of a question go the same way. Questions that show no variation
+ * say nothing about it, so it starts at 1 and halves with each question that does.
+ */
+export function doubt(informative: number): number {
+  return 2 ** -informative;
+}
