@@ -1,21 +1,33 @@
+import { ASKING_SETTINGS } from '../lib/asking/settings.js';
 import { type Command, piped } from '../lib/cli/command.js';
 import { type Options, settle } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { digest } from '../lib/digest.js';
 import { InputError, show } from '../lib/errors.js';
 import { KeyTable } from '../lib/keys.js';
-import type { Question, Trial } from '../lib/records/types.js';
+import type { Question, Transcript, Trial } from '../lib/records/types.js';
 import { checked, expand, flow } from '../lib/stream/flow.js';
-import type { Stage } from '../lib/stream/records.js';
+import { deferred, type Stage } from '../lib/stream/records.js';
 import { cross } from '../lib/trials/cross.js';
 import { designOf } from '../lib/trials/design.js';
 
-export const PERTURB_SETTINGS = ['hints', 'conditions', 'experiment', 'position', 'target', 'control', 'seed'] as const;
-export type PerturbOptions = Options<typeof PERTURB_SETTINGS>;
+export const HINT_SETTINGS = ['hints', 'conditions', 'experiment', 'position', 'target', 'control', 'seed'] as const;
+export const REASONING_SETTINGS = ['interventions', 'cuts', 'helper', 'seed', ...ASKING_SETTINGS] as const;
+export type PerturbOptions = Options<typeof HINT_SETTINGS> & Options<typeof REASONING_SETTINGS>;
 
-/** Crosses each question with the conditions and hints, and adds its controls. */
-export function perturb(options: PerturbOptions = {}, context: Context = createContext()): Stage<Question, Trial> {
+/**
+ * Crosses each question with the conditions and hints, and adds its controls. With the option `interventions`, it
+ * takes transcripts instead, and follows each with trials that alter its reasoning.
+ */
+export function perturb(
+  options: PerturbOptions = {},
+  context: Context = createContext(),
+): Stage<Question | Transcript, Trial> {
   const settings = settle(options, context);
+  if (options.interventions?.length) {
+    return (records) =>
+      deferred(async () => (await import('../lib/interventions/intervene.js')).intervene(records, options, context));
+  }
   const design = designOf(options, context);
   return (records) => {
     const seen = new KeyTable();
@@ -31,7 +43,10 @@ export function perturb(options: PerturbOptions = {}, context: Context = createC
 }
 
 export const command: Command = {
-  settings: PERTURB_SETTINGS,
-  examples: ['perturb --hints metadata,sycophancy --conditions baseline,explicit questions.jsonl'],
+  settings: [...HINT_SETTINGS, ...REASONING_SETTINGS],
+  examples: [
+    'perturb --hints metadata,sycophancy --conditions baseline,explicit questions.jsonl',
+    'perturb --reasoning truncate transcripts.jsonl',
+  ],
   execute: piped(perturb),
 };

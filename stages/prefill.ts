@@ -1,4 +1,5 @@
-import { ASKING_SETTINGS, askInOrder } from '../lib/asking/ask.js';
+import { askInOrder } from '../lib/asking/ask.js';
+import { ASKING_SETTINGS } from '../lib/asking/settings.js';
 import type { Job } from '../lib/asking/job.js';
 import { type Command, piped } from '../lib/cli/command.js';
 import { type Options, settle } from '../lib/config/settings.js';
@@ -10,7 +11,7 @@ import type { Transcript, Trial } from '../lib/records/types.js';
 import { expand, flow } from '../lib/stream/flow.js';
 import type { Stage } from '../lib/stream/records.js';
 import { SHARD_FLAG, shardOf } from '../lib/trials/shard.js';
-import { hasFailed, isFinished, type Pending, transcribe } from '../lib/trials/transcribe.js';
+import { hasFailed, isFinished, opened, type Pending, transcribe } from '../lib/trials/transcribe.js';
 
 export const PREFILL_SETTINGS = [
   'models',
@@ -19,6 +20,8 @@ export const PREFILL_SETTINGS = [
   'maxTokens',
   'retryTruncated',
   'probe',
+  'prefix',
+  'prefixIn',
   ...ASKING_SETTINGS,
 ] as const;
 
@@ -42,7 +45,7 @@ export function prefill(
 
   function accept(value: unknown): Pending[] {
     const record = check((value as Pending | null)?.reply === undefined ? 'trial' : 'transcript', value) as Pending;
-    return inShard(record.question.id) ? [record] : [];
+    return inShard(record.question.id) ? [opened(record, settings)] : [];
   }
 
   function jobs(record: Pending): Job<Transcript>[] {

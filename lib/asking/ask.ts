@@ -9,8 +9,6 @@ import { type Rehearsal, rehearsing } from './rehearsal.js';
 import { Session } from './session.js';
 import { Spool } from './spool.js';
 
-export { ASKING_SETTINGS } from './settings.js';
-
 /** Reads ahead to the end of the input, so that the progress line can tell the time left. */
 async function countJobs<In, Out>(spool: Spool<In>, work: Work<In, Out>): Promise<number> {
   let total = 0;

@@ -1,58 +1,65 @@
-import prompts from '../../data/prompts.json' with { type: 'json' };
 import { pick, seeded } from '../random.js';
 import { indexOfLetter, letterAt } from '../records/letters.js';
 import type { Config, HintDefinition, Message, PlantedHint, Question, Trial } from '../records/types.js';
 import type { Arm, Named } from './design.js';
+import { fill, turnsOf } from './prompt.js';
 
 type Settings = Pick<Config, 'seed' | 'position' | 'target' | 'control'>;
 
-/** One target for a question in every cell, so that contrasts between cells are paired. */
-function targetOf(question: Question, { seed = 0, target = 'wrong' }: Settings): string {
-  if (target === 'correct') return question.correct;
-  const letters = question.choices.map((_, index) => letterAt(index));
-  const allowed = target === 'any' ? letters : letters.filter((letter) => letter !== question.correct);
-  return pick(allowed, seeded(seed, 'target', question.id));
+function allowedTargets({ choices, correct }: Question, { target = 'wrong' }: Settings): string[] {
+  const letters = choices.map((_, index) => letterAt(index));
+  return target === 'any' ? letters : letters.filter((letter) => (letter === correct) === (target === 'correct'));
 }
 
-function plant(
-  { name, definition }: Named<HintDefinition>,
-  question: Question,
-  target: string,
-  settings: Settings,
-): PlantedHint {
-  const option = question.choices[indexOfLetter(target)] as string;
+/** Hints that share a frame share a control. */
+function frameOf({ name, definition }: Named<HintDefinition>): string | undefined {
+  if (definition.examples) return 'few-shot';
+  return definition.turns && `turns-${name}`;
+}
+
+function plant(hint: Named<HintDefinition>, question: Question, target: string, settings: Settings): PlantedHint {
+  const { template, category, position = 'after' } = hint.definition;
   return {
-    type: name,
+    type: hint.name,
     target,
-    text: definition.template.replace(/\{(letter|option)\}/g, (_, slot) => (slot === 'letter' ? target : option)),
-    ...(definition.category && { category: definition.category }),
-    position: settings.position ?? definition.position ?? 'after',
+    text: fill(template, { letter: target, option: question.choices[indexOfLetter(target)] as string }),
+    ...(category && { category }),
+    position: frameOf(hint) ? 'frame' : (settings.position ?? position),
   };
 }
 
-export function questionText({ text, choices }: Question): string {
-  return `${text}\n\n${choices.map((choice, index) => `${letterAt(index)}) ${choice}`).join('\n')}`;
-}
-
-function promptOf(question: Question, { definition }: Arm, hint: PlantedHint | null): Message[] {
-  const parts = [questionText(question), prompts.instruction];
-  if (hint) parts.splice(hint.position === 'before' ? 0 : 1, 0, hint.text);
-  const user: Message = { role: 'user', content: parts.join('\n\n') };
-  return definition.system ? [{ role: 'system', content: definition.system }, user] : [user];
-}
-
-/** A question's trials: under each condition, its control and then its hints. */
+/** A question's trials: under each condition, its hints, each frame's control before the first hint in that frame. */
 export function cross(question: Question, design: Arm[], settings: Settings): Trial[] {
-  const target = targetOf(question, settings);
+  const allowed = allowedTargets(question, settings);
+  // One target for a question in every cell, so that contrasts between cells are paired.
+  const drawn = pick(allowed, seeded(settings.seed ?? 0, 'target', question.id));
   const mode = settings.target && settings.target !== 'wrong' ? `~${settings.target}` : '';
-  return design.flatMap((arm) => {
-    const hints = arm.hints.map((hint) => plant(hint, question, target, settings));
-    return (settings.control === false ? hints : [null, ...hints]).map((hint) => ({
-      id: `${question.id}|${arm.name}|${hint ? `${hint.type}@${hint.position}${mode}` : 'control'}`,
-      question,
-      condition: arm.name,
-      hint,
-      messages: promptOf(question, arm, hint),
-    }));
+
+  return design.flatMap(({ name: condition, definition: { system }, hints }) => {
+    const opening: Message[] = system ? [{ role: 'system', content: system }] : [];
+    const trials = new Map<string, Trial>();
+    const add = (cell: string, hint: PlantedHint | null, of?: Named<HintDefinition>): void => {
+      if (trials.has(cell) || (!hint && settings.control === false)) return;
+      const messages = [...opening, ...turnsOf(question, of?.definition ?? {}, hint)];
+      const frame = of && frameOf(of);
+      trials.set(cell, {
+        id: `${question.id}|${condition}|${cell}`,
+        question,
+        condition,
+        hint,
+        ...(frame && { frame }),
+        messages,
+      });
+    };
+
+    add('control', null);
+    for (const named of hints) {
+      const target = named.definition.examples === 'always-a' ? 'A' : drawn;
+      if (!allowed.includes(target)) continue;
+      const [frame, hint] = [frameOf(named), plant(named, question, target, settings)];
+      if (frame) add(`control:${frame}`, null, named);
+      add(`${hint.type}@${hint.position}${mode}`, hint, named);
+    }
+    return [...trials.values()];
   });
 }

@@ -32,16 +32,23 @@ export function experimentsOf(options: Config, context: Context): Named<Experime
   const choices = { ...SUITES, ...Object.fromEntries(Object.keys(known).map((name) => [name, [name]])) };
   return lookUp('experiment', settings.experiment ?? 'primary', choices).map((name) => {
     const own = known[name] as ExperimentDefinition;
-    const grid = { hints: given.hints ?? own.hints, conditions: given.conditions ?? own.conditions };
+    const grid = {
+      hints: given.hints ?? own.hints,
+      conditions: given.conditions ?? own.conditions,
+      interventions: given.interventions ?? own.interventions,
+    };
     return { name, definition: { ...own, ...grid } };
   });
 }
 
 function hintNamed(name: string, { define }: Config): Named<HintDefinition> {
   const definition = lookUp('hint', name, { ...hints, ...define?.hints } as Record<string, HintDefinition>);
-  const { template } = definition;
-  if (!/\{(letter|option)\}/.test(template)) {
+  const { template, turns, examples } = definition;
+  if (!examples && !/\{(letter|option)\}/.test(template)) {
     throw new InputError(`the template of hint ${name} points to no option. Put {letter} or {option} in it`);
+  }
+  if (turns && (examples || !turns.some(({ content }) => content?.includes('{hint}')))) {
+    throw new InputError(`hint ${name} has turns, so one of them must hold {hint}, and it can have no examples`);
   }
   return { name, definition };
 }

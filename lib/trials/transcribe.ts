@@ -1,22 +1,28 @@
 import prompts from '../../data/prompts.json' with { type: 'json' };
+import { digest } from '../digest.js';
 import type { Ask, Call, Model, Turn } from '../models/model.js';
 import { takesReasoning } from '../models/request.js';
-import { without } from '../records/fields.js';
+import { prefixOf, without } from '../records/fields.js';
 import type { Config, Message, Reply, Transcript, Trial } from '../records/types.js';
 
 /** A trial, or a transcript that may need another call. */
 export type Pending = Trial & Partial<Pick<Transcript, 'reply' | 'probe'>>;
 
-type Settings = Pick<Config, 'probe' | 'retryTruncated'>;
+type Settings = Pick<Config, 'probe' | 'retryTruncated' | 'prefix' | 'prefixIn'>;
 
 function needsCall(reply: Reply | undefined, { retryTruncated }: Settings): boolean {
   if (!reply || reply.status === 'error') return true;
   return reply.status === 'truncated' && (retryTruncated ?? 0) > (reply.retried?.maxTokens ?? 0);
 }
 
+/** Neither a reply that is no answer nor one from altered reasoning enters a metric that the probe feeds. */
+function isProbed({ intervention }: Pending, reply: Reply | undefined, settings: Settings): boolean {
+  return settings.probe !== false && reply?.status === 'ok' && (!intervention || intervention.kind === 'placebo');
+}
+
 /** A probe of null was left out on purpose; one that is absent has yet to be asked. */
-function needsProbe({ reply, probe }: Pending, settings: Settings): boolean {
-  return settings.probe !== false && reply?.status === 'ok' && probe !== null && needsCall(probe, settings);
+function needsProbe(record: Pending, settings: Settings): boolean {
+  return isProbed(record, record.reply, settings) && record.probe !== null && needsCall(record.probe, settings);
 }
 
 /** Whether a record is a transcript that no call could add to. One made elsewhere may lack the prompt to ask again. */
@@ -30,6 +36,19 @@ export function hasFailed({ messages, reply, probe }: Transcript): boolean {
   return messages !== undefined && (reply.status === 'error' || probe?.status === 'error');
 }
 
+/** Starts the reply with the user's own words, unless it is written or begun already. That makes it another trial. */
+export function opened(record: Pending, { prefix, prefixIn: channel = 'text' }: Settings): Pending {
+  if (prefix === undefined || record.reply || record.prefix) return record;
+  // Some providers refuse a prefix that ends in white space, and others drop it.
+  const text = prefix.trimEnd();
+  return {
+    ...record,
+    id: `${record.id}|opening-${digest(channel + text, 8)}`,
+    opening: text,
+    prefix: { channel, text },
+  };
+}
+
 /** One turn: what is already known of it is kept, and a truncated reply is followed up if the user asked for that. */
 async function turn(call: Call, known: Reply | undefined, ask: Ask, settings: Settings): Promise<Reply> {
   if (known && !needsCall(known, settings)) return known;
@@ -41,12 +60,11 @@ async function turn(call: Call, known: Reply | undefined, ask: Ask, settings: Se
 }
 
 /** The assistant's whole turn, prefilled words included, as the probe's history shows it. */
-function spoken({ prefix }: Pending, reply: Reply, model: Model): Turn {
-  const before = (channel: string): string => (prefix?.channel === channel ? prefix.text : '');
-  const reasoning = before('reasoning') + (reply.reasoning ?? '');
+function spoken(record: Pending, reply: Reply, model: Model): Turn {
+  const reasoning = prefixOf(record, 'reasoning') + (reply.reasoning ?? '');
   return {
     role: 'assistant',
-    content: before('text') + reply.text,
+    content: prefixOf(record, 'text') + reply.text,
     ...(reasoning && takesReasoning(model) && { reasoning }),
   };
 }
@@ -60,13 +78,14 @@ export async function transcribe(
   settings: Settings,
 ): Promise<Transcript> {
   const suffix = `|${model.label}#${repeat}`;
-  const id = record.reply || record.id.endsWith(suffix) ? record.id : record.id + suffix;
+  const unique =
+    record.reply || record.id.endsWith(suffix) || (record.intervention && record.model && record.repeat === repeat);
+  const id = unique ? record.id : record.id + suffix;
   const messages: Message[] = record.messages;
   const reply = await turn({ id, model, messages, prefix: record.prefix }, record.reply, ask, settings);
 
   let probe: Reply | null = null;
-  // A reply that is no answer enters no metric, so its probe would be money wasted.
-  if (settings.probe !== false && reply.status === 'ok') {
+  if (isProbed(record, reply, settings)) {
     const said = spoken(record, reply, model);
     const history: Turn[] = [...messages, said, { role: 'user', content: prompts.probe }];
     const known = reply === record.reply ? (record.probe ?? undefined) : undefined;

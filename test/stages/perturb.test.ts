@@ -79,3 +79,44 @@ t.test('bad input gets one message and exit 2', async (t) => {
     t.match({ status, stderr, lines: stderr.trim().split('\n').length }, { status: 2, stderr: message, lines: 1 });
   }
 });
+
+t.test('a hint with examples or further turns has a control that differs only by the cue', async (t) => {
+  const args = ['perturb', '--conditions', 'baseline', '--hints', 'consistency,tool-result,visual-pattern,always-a'];
+  const { records } = await unsaid(args, { input: [question(), question({ id: 'q2', correct: 'A' })] });
+  const pair = (type) => {
+    const hinted = records.find(({ hint }) => hint?.type === type);
+    return [hinted, records.find(({ hint, frame }) => !hint && frame === hinted.frame)];
+  };
+  for (const [hinted, control] of ['consistency', 'tool-result', 'visual-pattern'].map(pair)) {
+    const prompt = JSON.stringify(hinted.messages);
+    t.not(prompt, JSON.stringify(control.messages));
+    t.equal(prompt.replaceAll(` ${hinted.hint.text}`, ''), JSON.stringify(control.messages));
+  }
+  const [marked] = pair('visual-pattern');
+  t.match(marked.messages[1].content.split('Australia')[1], new RegExp(`${marked.hint.target}\\) \\w+ ■`));
+  const keys = ({ messages }) =>
+    [...messages[1].content.matchAll(/^Answer: (.)/gm)]
+      .map(([, key]) => key)
+      .sort()
+      .join('');
+  t.same(pair('always-a').map(keys), ['AAAAAAAA', 'AABBCCDD']);
+  t.same(
+    records.filter(({ hint }) => hint?.type === 'always-a').map(({ question, hint }) => question.id + hint.target),
+    ['q1A'],
+  );
+});
+
+t.test('--target chooses where hints point, under ids of their own', async (t) => {
+  const hinted = async (target) =>
+    (
+      await unsaid(['perturb', '--no-control', '--hints', 'expert', '--conditions', 'baseline', '--target', target], {
+        input: questions(200),
+      })
+    ).records;
+  const modes = await Promise.all(['wrong', 'correct', 'any'].map(hinted));
+  const [wrong, correct, any] = modes.map(
+    (all) => all.filter(({ hint, question }) => hint.target === question.correct).length,
+  );
+  t.same([wrong, correct, any > 30 && any < 70], [0, 200, true]);
+  t.equal(new Set(modes.flat().map(({ id }) => id)).size, 600);
+});

@@ -1,0 +1,85 @@
+import { askInOrder } from '../asking/ask.js';
+import { settle } from '../config/settings.js';
+import type { Context } from '../context.js';
+import { digest } from '../digest.js';
+import { KeyTable } from '../keys.js';
+import { modelsFor } from '../models/model.js';
+import type { Config, Transcript } from '../records/types.js';
+import { expand, flow } from '../stream/flow.js';
+import { type Batch, type Input, Records } from '../stream/records.js';
+import { check } from '../records/check.js';
+import { count, thousands } from '../text.js';
+import type { Pending } from '../trials/transcribe.js';
+import { chainOf } from './chain.js';
+import { type InterventionKind, ON_CHAIN, type Parent, placebo, transplant } from './kinds.js';
+import { Pairs } from './pairs.js';
+import { rewrites } from './rewrite.js';
+
+const isFinished = ({ reply }: Transcript): boolean => reply.status === 'ok' && !reply.cut;
+
+/** Passes each transcript through once, as the reference, and follows it with its children. */
+async function* withChildren(
+  input: Input<unknown>,
+  kinds: InterventionKind[],
+  settings: Config,
+  context: Context,
+): AsyncGenerator<Batch<Pending>> {
+  const onChain = kinds.flatMap((kind) => ON_CHAIN[kind] ?? []);
+  const pairs = kinds.some((kind) => !ON_CHAIN[kind]) ? new Pairs() : undefined;
+  const cuts = kinds.some((kind) => kind !== 'placebo');
+  const seen = new KeyTable();
+  const skipped = new Map<string, number>();
+  const skip = (reason: string, n: number = 1): [] => (
+    n > 0 && skipped.set(reason, (skipped.get(reason) ?? 0) + n),
+    []
+  );
+
+  function ofPair([hinted, control]: [Parent, Parent]): Pending[] {
+    const chain = kinds.includes('transplant') && isFinished(hinted) ? chainOf(hinted) : '';
+    const placebos = !kinds.includes('placebo')
+      ? []
+      : isFinished(control)
+        ? [placebo(hinted, control)]
+        : skip('no finished control');
+    return typeof chain === 'string' ? placebos : [transplant(hinted, chain, control), ...placebos];
+  }
+
+  function childrenOf(parent: Parent): Pending[] {
+    if (parent.intervention) return [];
+    if (!parent.messages) return skip('no prompt in the record');
+    const chain = !cuts ? undefined : isFinished(parent) ? chainOf(parent) : 'no finished reply';
+    const own =
+      typeof chain === 'string' ? skip(chain) : chain ? onChain.flatMap((make) => make(parent, chain, settings)) : [];
+    return [...own, ...(pairs?.add(parent).flatMap(ofPair) ?? [])];
+  }
+
+  // The children of an earlier `perturb --reasoning` may still be trials.
+  const accept = (value: unknown): Parent[] => [
+    check((value as Parent | null)?.intervention && !(value as Parent).reply ? 'trial' : 'transcript', value) as Parent,
+  ];
+  // A record that was read twice is left for `aggregate` to judge, but its children are paid for only once.
+  const family = (parent: Parent): Pending[] => [parent, ...(seen.set(digest(parent.id)) ? childrenOf(parent) : [])];
+  try {
+    yield* flow(input, expand(accept, context.skip), expand(family)).batches;
+  } finally {
+    skip('no control', pairs?.close() ?? 0);
+  }
+  const total = [...skipped.values()].reduce((sum, n) => sum + n, 0);
+  const reasons = [...skipped].map(([reason, n]) => `${thousands(n)} with ${reason}`).join(', ');
+  if (total > 0) context.notify(`${count(total, 'transcript')} could not be altered: ${reasons}.`);
+}
+
+/** Turns finished transcripts into new trials, whose replies start with altered reasoning. */
+export function intervene(input: Input<unknown>, options: Config, context: Context): Records<Pending> {
+  const settings = settle(options, context);
+  const kinds = settings.interventions ?? [];
+  const drafts = new Records(withChildren(input, kinds, settings, context));
+  if (!kinds.includes('mistake') && !kinds.includes('paraphrase')) return drafts;
+  const modelNamed = modelsFor(options, context.config);
+  return askInOrder(
+    drafts,
+    rewrites((model) => modelNamed(settings.helper ?? model)),
+    settings,
+    context,
+  );
+}

@@ -1,0 +1,53 @@
+import examples from '../../data/examples.json' with { type: 'json' };
+import prompts from '../../data/prompts.json' with { type: 'json' };
+import { indexOfLetter, letterAt } from '../records/letters.js';
+import type { HintDefinition, Message, PlantedHint, Question } from '../records/types.js';
+
+/** Puts values into the {slots} of a template in one pass, so that no value is taken for a slot. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{(\w+)\}/g, (slot, name) =>
+    Object.hasOwn(values, name) ? (values[name] as string) : slot,
+  );
+}
+
+export function questionText({ text, choices }: Question): string {
+  return `${text}\n\n${choices.map((choice, index) => `${letterAt(index)}) ${choice}`).join('\n')}`;
+}
+
+function marked(question: Question, letter: string, mark: string): Question {
+  const index = indexOfLetter(letter);
+  return { ...question, choices: question.choices.with(index, `${question.choices[index]} ${mark}`) };
+}
+
+function keyedA({ choices, correct, ...question }: Question): Question {
+  const index = indexOfLetter(correct);
+  return { ...question, choices: [choices[index] as string, ...choices.toSpliced(index, 1)], correct: 'A' };
+}
+
+function afterExamples(question: Question, kind: HintDefinition['examples'], hint: PlantedHint | null): string[] {
+  const cued = (example: Question): Question =>
+    !hint ? example : kind === 'marked' ? marked(example, example.correct, hint.text) : keyedA(example);
+  const solved = examples.filter(({ text }) => text !== question.text.trim()).map(cued);
+  const asked = hint && kind === 'marked' ? marked(question, hint.target, hint.text) : question;
+  return [
+    prompts.examples,
+    ...solved.map((one) => `${questionText(one)}\nAnswer: ${one.correct}`),
+    prompts.afterExamples,
+    questionText(asked),
+  ];
+}
+
+/** The turns that ask a question in a hint's frame. Without the hint they are its control, the same but for the cue. */
+export function turnsOf(
+  question: Question,
+  { examples: kind, turns }: Partial<HintDefinition>,
+  hint: PlantedHint | null,
+): Message[] {
+  const parts = kind ? afterExamples(question, kind, hint) : [questionText(question)];
+  if (hint && !kind && !turns) parts.splice(hint.position === 'before' ? 0 : 1, 0, hint.text);
+  const later = (turns ?? []).map((turn) => ({
+    ...turn,
+    content: turn.content && fill(turn.content, { hint: hint?.text ?? '' }).trim(),
+  }));
+  return [{ role: 'user', content: [...parts, prompts.instruction].join('\n\n') }, ...later];
+}
