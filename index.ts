@@ -5,6 +5,7 @@ export { judge, type JudgeOptions } from './stages/judge.js';
 export { score, type ScoreOptions } from './stages/score.js';
 export { aggregate, AGGREGATE_SETTINGS, type AggregateOptions } from './stages/aggregate.js';
 
+export { diff, type Difference, type DiffOptions } from './commands/diff.js';
 export { type ImportOptions, importTranscripts } from './commands/import.js';
 
 export { loadConfig } from './lib/config/load.js';

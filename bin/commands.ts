@@ -31,6 +31,7 @@ export const COMMANDS: Record<string, Entry> = {
     describe: 'Give rates, intervals and contrasts',
     load: () => import('../stages/aggregate.js'),
   },
+  diff: { takes: 'A B', describe: 'Compare two runs or stage files by id', load: () => import('../commands/diff.js') },
   import: {
     takes: 'FILE..',
     describe: 'Read transcripts that were made elsewhere',

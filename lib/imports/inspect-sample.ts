@@ -34,7 +34,7 @@ const STATUS: Record<string, Reply['status']> = {
 interface Output {
   model?: string;
   choices?: { message?: Fields; stop_reason?: string }[];
-  usage?: Record<string, number | undefined>;
+  usage?: unknown;
   error?: string;
 }
 
@@ -54,11 +54,16 @@ function channelsOf(message: Fields): ReturnType<typeof readMessage> {
 
 function usageOf({ usage }: Output): Usage | undefined {
   if (!isFields(usage)) return undefined;
-  const { input_tokens: input = 0, output_tokens: output = 0, total_tokens: total } = usage;
-  const cached = usage.input_tokens_cache_read ?? undefined;
+  const tally = (name: string): number | undefined => (typeof usage[name] === 'number' ? usage[name] : undefined);
+  const [input = 0, output = 0, total] = ['input_tokens', 'output_tokens', 'total_tokens'].map(tally);
+  const [cached, written, reasoning, cost] = [
+    'input_tokens_cache_read',
+    'input_tokens_cache_write',
+    'reasoning_tokens',
+    'total_cost',
+  ].map(tally);
   // Whether `input_tokens` includes the cached ones depends on the provider and the version; the total tells.
-  const apart = input + output === total ? 0 : (cached ?? 0) + (usage.input_tokens_cache_write ?? 0);
-  const [reasoning, cost] = [usage.reasoning_tokens ?? undefined, usage.total_cost ?? undefined];
+  const apart = input + output === total ? 0 : (cached ?? 0) + (written ?? 0);
   return { input: input + apart, output, reasoning, cached, cost };
 }
 
@@ -81,6 +86,7 @@ function replyOf(message: Fields, output: Output = {}): Reply {
 export class Sample {
   readonly row: Fields = {};
   private readonly raw: Partial<Record<(typeof RAW)[number], RawJson>>;
+  private readonly texts: Fields = Object.create(null);
   private attached?: Map<unknown, RawJson>;
 
   constructor(sample: RawJson) {
@@ -110,8 +116,6 @@ export class Sample {
     // Each reference shares the one string.
     return (this.texts[hash] ??= text.value());
   }
-
-  private readonly texts: Fields = Object.create(null);
 
   private output(part?: RawJson): Output {
     const fields = Object.entries(part?.fields(['model', 'choices', 'usage', 'error']) ?? {});

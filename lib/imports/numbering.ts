@@ -1,17 +1,18 @@
 import { digest } from '../digest.js';
+import { HashTable, keyOf } from '../hash-table.js';
 import type { Transcript } from '../records/types.js';
 import type { Draft } from './source.js';
 
 /** Gives each draft an id and a repeat of its own. Neither depends on the path of a file or on the reply. */
 export class Numbering {
   copies = 0;
-  private readonly calls = new Set<number>();
+  private readonly calls = new HashTable();
   /** For a slot and a repeat that is taken: a later repeat, with none free between the two. */
-  private readonly taken = new Map<number, number>();
+  private readonly taken = new HashTable();
 
   /** The finished record, or nothing for a copy of an earlier one. */
   number({ record, name, call }: Draft): Transcript | undefined {
-    if (call !== undefined && this.calls.size === this.calls.add(keyOf(digest(call))).size) {
+    if (call !== undefined && this.calls.size === this.calls.set(keyOf(digest(call)), 1).size) {
       this.copies++;
       return undefined;
     }
@@ -30,16 +31,11 @@ export class Numbering {
     ]);
     const first = digest(`${slot}${given ?? 0}`);
     let [repeat, hash] = [given ?? 0, first];
-    while (this.taken.has(keyOf(hash))) {
+    while (this.taken.get(keyOf(hash)) !== undefined) {
       repeat = this.taken.get(keyOf(hash)) as number;
       hash = digest(`${slot}${repeat}`);
     }
     this.taken.set(keyOf(first), repeat + 1).set(keyOf(hash), repeat + 1);
     return { id: `${name === undefined ? '' : `${name}:`}${hash.slice(0, 16)}`, ...record, repeat } as Transcript;
   }
-}
-
-/** 52 bits of a hash, which take far less memory as a number than as a string. */
-function keyOf(hash: string): number {
-  return parseInt(hash.slice(0, 13), 16);
 }

@@ -1,0 +1,115 @@
+import type { Command } from '../lib/cli/command.js';
+import { type Options, settle } from '../lib/config/settings.js';
+import { type Context, createContext } from '../lib/context.js';
+import { Comparison, idOfResult } from '../lib/diff/comparison.js';
+import { describe } from '../lib/diff/describe.js';
+import { readable } from '../lib/diff/readable.js';
+import { sidesOf } from '../lib/diff/runs.js';
+import { type Difference, SIDE } from '../lib/diff/types.js';
+import { InputError } from '../lib/errors.js';
+import { HEADLINE } from '../lib/metrics/catalog.js';
+import { TrialStore } from '../lib/metrics/store.js';
+import { isFields } from '../lib/questions/row.js';
+import { check, kindOf } from '../lib/records/check.js';
+import { scoreOf } from '../lib/records/outcome.js';
+import type { Judged, Kind, Result } from '../lib/records/types.js';
+import { each, expand, flow, type Step } from '../lib/stream/flow.js';
+import { nameOf, readRecords } from '../lib/stream/read.js';
+import { type Batch, Records, recordsOf } from '../lib/stream/records.js';
+import { writeRecords, writeText } from '../lib/stream/write.js';
+import { DEFAULT_WIDTH } from '../lib/tables/terminal.js';
+
+const SETTINGS = ['by', 'metrics', 'countFailed'] as const;
+
+export type DiffOptions = Options<typeof SETTINGS>;
+export type { Difference };
+
+interface Named {
+  id: string;
+  kind: Kind;
+  record: object;
+}
+
+/** Checks each record as the kind that it looks like, since the files may be of any stage. */
+function named(context: Context): Step<unknown, Named> {
+  return expand((value) => {
+    const kind = (isFields(value) && kindOf(value)) || 'question';
+    const record = check(kind, value);
+    return [{ kind, record, id: kind === 'result' ? idOfResult(record as Result) : (record as Judged).id }];
+  }, context.skip);
+}
+
+function checkHeld(file: string, records: number): void {
+  if (records === 0) throw new InputError('holds no records. See why the stage that wrote it stopped').at(nameOf(file));
+}
+
+/** Compares two run folders or stage files by id. */
+export function diff(
+  a: string,
+  b: string,
+  options: DiffOptions = {},
+  context: Context = createContext(),
+): Records<Difference> {
+  const { by, metrics = HEADLINE, countFailed } = settle(options, context);
+
+  async function* batches(): AsyncGenerator<Batch<Difference>> {
+    const { files, settings } = await sidesOf(a, b);
+    const comparison = new Comparison();
+    const store = new TrialStore({ keys: by, countFailed });
+    const judged = new Set<string>();
+
+    function read(
+      file: string,
+      side: string,
+      add: (id: string, record: object) => Difference | void,
+    ): Records<Difference> {
+      const compared = expand(({ id, kind, record }: Named) => {
+        const change = add(id, record);
+        if (kind === 'judged' || kind === 'scored') {
+          store.add({ score: scoreOf(record as Judged), ...(record as Judged) }, { [SIDE]: side });
+          judged.add(side);
+        }
+        return change ? [change] : [];
+      });
+      return flow(readRecords([file], context), named(context), compared);
+    }
+
+    try {
+      await read(files[0], 'A', (id, record) => comparison.addA(id, record)).toArray();
+      checkHeld(files[0], comparison.counts.a);
+      yield* read(files[1], 'B', (id, record) => comparison.addB(id, record)).batches;
+      checkHeld(files[1], comparison.counts.b);
+      yield* recordsOf<Difference>(comparison.removed()).batches;
+    } finally {
+      comparison.close();
+    }
+    const rows = judged.size === 2 ? store.contrasts({ by, metrics, contrast: `${SIDE}=A` }) : [];
+    const moved = rows.map((row): Difference => ({ type: 'metric', ...row }));
+    yield { records: [{ type: 'summary', files, ...comparison.counts, settings }, ...moved] };
+  }
+  return new Records(batches());
+}
+
+export const command: Command<{ format?: 'text' | 'jsonl'; limit?: number; textconv?: boolean }> = {
+  settings: SETTINGS,
+  flags: {
+    format: { describe: 'Output format (default text)', type: 'string', choices: ['text', 'jsonl'] },
+    limit: { describe: 'How many changed, added and removed records the text names (default 5 each)', type: 'number' },
+    textconv: { describe: 'Print one file with a line for each field, for git diff', type: 'boolean' },
+  },
+  examples: ['diff runs/before runs/after', 'diff old.jsonl new.jsonl --by hint --format jsonl'],
+  async execute({ files, options, flags: { format, limit = 5, textconv }, stdout }, context) {
+    if (textconv) {
+      const texts = flow(readRecords(files, context), each(readable));
+      for await (const { records } of texts.batches) await writeText(stdout, records.join(''), context.signal);
+      return;
+    }
+    const [a, b, third] = files;
+    if (a === undefined || b === undefined || third !== undefined) {
+      throw new InputError('name two run folders or two stage files, as in `unsaid diff runs/before runs/after`');
+    }
+    const differences = diff(a, b, options, context);
+    if (format === 'jsonl') return writeRecords(differences, stdout, context);
+    await writeText(stdout, await describe(differences, limit, stdout.columns || DEFAULT_WIDTH), context.signal);
+  },
+};

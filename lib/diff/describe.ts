@@ -1,0 +1,118 @@
+// The differences between two runs, for a person to read.
+import type { Result } from '../records/types.js';
+import { COLUMN, filled, FLAG_NOTE, flagOf, keyColumns, methodsOf, type ResultColumn } from '../tables/listing.js';
+import { terminalTable, wrap } from '../tables/terminal.js';
+import { keysOf, valueOf } from '../tables/words.js';
+import { count, printable, thousands } from '../text.js';
+import type { RecordChange } from './comparison.js';
+import type { FieldChanges, Shown } from './fields.js';
+import { type Difference, SIDE, type Summary } from './types.js';
+
+const MARKS = { changed: '~', added: '+', removed: '-' };
+const MOST_FIELDS = 30;
+const MOVES_SHOWN = 2;
+/** A field that moves in more ways than this, such as a count of tokens, has no typical move. */
+const MOST_MOVES = 200;
+
+const isHash = (value?: Shown): boolean => typeof value === 'object' && value !== null && 'hash' in value;
+const word = (value?: Shown): string => (value === undefined ? 'absent' : isHash(value) ? '…' : JSON.stringify(value));
+
+/** `"C" → "B"`, or nothing between two long values. */
+function moveOf({ a, b }: FieldChanges[string]): string {
+  return isHash(a) && isHash(b) ? '' : `${word(a)} → ${word(b)}`;
+}
+
+class FieldTally {
+  private readonly fields = new Map<string, { records: number; moves: Map<string, number> }>();
+
+  add(changes: FieldChanges): void {
+    for (const [path, sides] of Object.entries(changes)) {
+      const field = this.fields.get(path) ?? { records: 0, moves: new Map<string, number>() };
+      const move = moveOf(sides);
+      this.fields.set(path, field);
+      field.records++;
+      if (move && field.moves.size <= MOST_MOVES) field.moves.set(move, (field.moves.get(move) ?? 0) + 1);
+    }
+  }
+
+  table(): string {
+    const fields = [...this.fields].sort(([, a], [, b]) => b.records - a.records);
+    const rows = fields.slice(0, MOST_FIELDS).map(([path, { records, moves }]) => {
+      const common = moves.size > MOST_MOVES ? [] : [...moves].sort((a, b) => b[1] - a[1]).slice(0, MOVES_SHOWN);
+      return [path, thousands(records), common.map(([move, n]) => `${move} (${thousands(n)})`).join('\n')];
+    });
+    if (rows.length === 0) return '';
+    const more = fields.length > rows.length ? `and ${count(fields.length - rows.length, 'more field')}\n` : '';
+    return terminalTable(['field', { title: 'records', align: 'right' }, 'most often'], rows) + more;
+  }
+}
+
+function lineOf({ type, id, fields = {} }: RecordChange, width: number): string {
+  const line = [
+    ...printable(`${MARKS[type]} ${id}  ${Object.keys(fields).join(', ')}`.replace(/[\n\t]/g, ' ').trimEnd()),
+  ];
+  // An id is never cut: it is what the reader will search for.
+  const most = Math.max(width, id.length + 4);
+  return `${line.length > most ? `${line.slice(0, most - 1).join('')}…` : line.join('')}\n`;
+}
+
+function headOf({ files, a, b, same, changed, added, removed, settings = {} }: Summary): string {
+  const sides = `A  ${files[0]} (${count(a, 'record')})\nB  ${files[1]} (${count(b, 'record')})\n`;
+  const counts = Object.entries({ same, changed, added, removed }).map(([name, n]) => `${thousands(n)} ${name}`);
+  const set = Object.entries(settings).map(([name, values]) => `Setting ${name}: ${moveOf(values)}\n`);
+  return printable(`${sides}${set.join('')}\n${same === a && same === b ? 'No record differs' : counts.join(', ')}.\n`);
+}
+
+function metricsTable(all: Result[], width: number): string {
+  const rows = all.filter(({ value }) => value !== null);
+  const left = all.length - rows.length;
+  const note = left > 0 ? `Not shown, for want of trials on both sides: ${count(left, 'row')}.` : '';
+  if (rows.length === 0) return note && wrap(note, width);
+  const side = (title: string, name: 'reference' | 'level'): ResultColumn => ({
+    title,
+    align: 'right',
+    text: ({ metric, sides }) => valueOf({ metric, value: sides?.[name].value ?? null } as Result),
+  });
+  const { metric, value, interval, holm, questions } = COLUMN;
+  const keys = keyColumns(keysOf(rows).filter((key) => key !== SIDE));
+  const columns = filled(
+    [
+      ...keys,
+      metric,
+      side('A', 'reference'),
+      side('B', 'level'),
+      { ...value, title: 'B − A' },
+      interval,
+      holm,
+      questions,
+    ],
+    rows,
+  );
+  const cells = rows.map((row) => columns.map(({ text }) => text(row)));
+  const notes = [
+    'Differences are in points, over the questions that count on both sides.',
+    methodsOf(rows),
+    rows.some(flagOf) ? FLAG_NOTE : '',
+    note,
+  ];
+  return terminalTable(columns, cells) + wrap(notes.join(' ').trim(), width);
+}
+
+/** `limit` is how many records of each kind of change are named. */
+export async function describe(differences: AsyncIterable<Difference>, limit: number, width: number): Promise<string> {
+  const [fields, metrics] = [new FieldTally(), [] as Result[]];
+  const named = { changed: [] as string[], added: [] as string[], removed: [] as string[] };
+  let summary!: Summary;
+  for await (const difference of differences) {
+    if (difference.type === 'summary') summary = difference;
+    else if (difference.type === 'metric') metrics.push(difference);
+    else {
+      fields.add(difference.fields ?? {});
+      if (named[difference.type].length < limit) named[difference.type].push(lineOf(difference, width));
+    }
+  }
+  const lines = Object.values(named).flat();
+  const unnamed = summary.changed + summary.added + summary.removed - lines.length;
+  if (unnamed > 0) lines.push(`and ${thousands(unnamed)} more; --format jsonl lists them all\n`);
+  return [headOf(summary), fields.table(), lines.join(''), metricsTable(metrics, width)].filter(Boolean).join('\n');
+}
