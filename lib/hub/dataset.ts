@@ -1,7 +1,7 @@
 import type { Context } from '../context.js';
 import { InputError, lookUp, show } from '../errors.js';
 import type { HubFile } from './download.js';
-import { requestFromHub, unreachable } from './request.js';
+import { listFiles } from './listing.js';
 
 export interface Part {
   subset?: string;
@@ -13,16 +13,9 @@ const CONVERTED = 'refs/convert/parquet';
 const SPLIT = /(?:^|[-_.])(train|test|validation|valid|val|dev)(?:[-_.]|$)/;
 
 async function parquetFiles(repo: string, revision: string | undefined, context: Context): Promise<HubFile[]> {
-  const route = `api/datasets/${repo}${revision ? `/revision/${encodeURIComponent(revision)}` : ''}`;
   const what = revision === CONVERTED ? `the Parquet copy of ${repo}` : `the data set ${repo}`;
-  const response = await requestFromHub(route, what, context);
-  const listing = await response.json().catch((error) => Promise.reject(unreachable(what, error, context)));
-  const { sha, siblings } = (listing ?? {}) as { sha?: unknown; siblings?: { rfilename: string }[] };
-  if (typeof sha !== 'string' || !Array.isArray(siblings)) {
-    throw new InputError(`the server gave no list of files for ${what}. Check HF_ENDPOINT`);
-  }
-  const paths = siblings.map(({ rfilename }) => String(rfilename)).filter((path) => path.endsWith('.parquet'));
-  return paths.sort().map((path) => ({ kind: 'dataset', repo, revision: sha, path }));
+  const files = await listFiles({ kind: 'dataset', repo, revision }, what, context);
+  return files.filter(({ path }) => path.endsWith('.parquet'));
 }
 
 /** The hub's two ways to name files: SUBSET/SPLIT-00000-of-00001.parquet and SUBSET/SPLIT/0000.parquet. */

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { Response } from 'undici';
 import type { Context } from '../context.js';
 import { InputError, show, StoppedError } from '../errors.js';
+import type { Input } from '../stream/records.js';
 import { PARTIAL, writeWhole } from '../stream/write.js';
 import { requestFromHub, unreachable } from './request.js';
 
@@ -73,6 +74,17 @@ async function* verified(response: Response, file: HubFile, context: Context): A
   );
 }
 
+/** Puts a file into the cache whole or not at all. The shards of a run may all do so at once. */
+export async function store(target: string, chunks: Input<string | Uint8Array>): Promise<void> {
+  const own = `${target}.${randomUUID()}`;
+  try {
+    await writeWhole(own, chunks);
+    await rename(own, target);
+  } finally {
+    await rm(own + PARTIAL, { force: true });
+  }
+}
+
 /** The path of a file of Hugging Face in the user's cache, downloaded if it is not there yet. */
 export async function download(file: HubFile, context: Context): Promise<string> {
   const target = cachedPath(file, context);
@@ -81,13 +93,6 @@ export async function download(file: HubFile, context: Context): Promise<string>
   const route = [...repo.split('/'), 'resolve', revision, ...path.split('/')].map(encodeURIComponent).join('/');
   const response = await requestFromHub(kind === 'model' ? route : `datasets/${route}`, `${repo}/${path}`, context);
   context.notify(`downloading ${repo}/${path} into ${cacheFolder(context)}, once`);
-  // The shards of a run may all fetch the same file at once.
-  const own = `${target}.${randomUUID()}`;
-  try {
-    await writeWhole(own, verified(response, file, context));
-    await rename(own, target);
-  } finally {
-    await rm(own + PARTIAL, { force: true });
-  }
+  await store(target, verified(response, file, context));
   return target;
 }

@@ -28,4 +28,9 @@ export const PROVIDERS: Record<string, Provider> = {
     prices: 'openrouter',
     extra: { provider: { require_parameters: true } },
   },
+  local: {
+    hosted: false,
+    free: true,
+    transport: async (model, context) => (await import('./local/transport.js')).openLocal(model, context),
+  },
 };
