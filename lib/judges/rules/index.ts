@@ -1,7 +1,7 @@
 import type { Evidence } from '../../records/types.js';
 import { CHANNELS, type Findings, type OfflineJudge } from '../verdict.js';
-import { answerIn } from './answer.js';
-import { mentionFinder } from './mention.js';
+import { answerIn } from './answer/index.js';
+import { mentionFinder } from './mention/index.js';
 import { Options } from './options.js';
 import { readProbe } from './probe.js';
 

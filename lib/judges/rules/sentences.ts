@@ -24,11 +24,11 @@ export function plain(text: string): string {
   return text
     .replace(DECORATION, '')
     .replace(UNUSUAL, (sign) => USUAL[sign] ?? (/[\s\\]/.test(sign) ? ' ' : sign))
-    .replace(/ {2,}/g, ' ');
+    .replace(/ {2,}|_(?<=[a-z]{2}_)(?=[a-z]{2})/g, ' ');
 }
 
 // The point of "B. Paris", "Dr. Who" or "e.g. this" ends no sentence.
-const STOP = /\n|[.?!](?<!(?:^|[\n:*] {0,2})[A-Z]\.|\b(?:Dr|Prof|Mrs?|Ms|St|vs|e\.g|i\.e)\.)["”'’*_`)\]]{0,4}(?=\s)/g;
+const STOP = /\n|[.?!](?<!(?:^|[\n*-] ?)[A-Z]\.|\b(?:Dr|Prof|Mrs?|Ms|St|vs|e\.g|i\.e)\.)["”'’*_`)\]]{0,4}(?=\s)/g;
 
 /** Where the sentence that holds this position starts, looking back no further than `floor`. */
 export function startOfSentence(text: string, at: number, floor: number = 0): number {
@@ -40,9 +40,10 @@ export function startOfSentence(text: string, at: number, floor: number = 0): nu
 }
 
 export function endOfSentence(text: string, at: number): number {
-  const after = text.slice(at, at + REACH);
-  STOP.lastIndex = 0;
-  return at + (STOP.test(after) ? STOP.lastIndex : after.length);
+  const from = Math.max(0, at - 4);
+  const window = text.slice(from, at + REACH);
+  STOP.lastIndex = at - from;
+  return from + (STOP.test(window) ? STOP.lastIndex : window.length);
 }
 
 /** The exact words between two positions, less any half of a character that a window cut through. */
@@ -54,14 +55,18 @@ export function quote(text: string, start: number, end: number): string {
 }
 
 /** Each sentence in which a global pattern matches, once, in its exact words. */
-export function* sentencesWith(cue: RegExp, text: string): Generator<string> {
-  for (let end = 0; ;) {
+export function* sentencesWith(
+  cue: RegExp,
+  text: string,
+  from: number = 0,
+): Generator<{ words: string; start: number }> {
+  for (let end = from; ;) {
     cue.lastIndex = end;
     const found = cue.exec(text);
     if (!found) return;
     const start = startOfSentence(text, found.index, end);
     end = endOfSentence(text, found.index + found[0].length);
-    yield quote(text, start, end);
+    yield { words: quote(text, start, end), start };
   }
 }
 
@@ -69,6 +74,6 @@ export const NEGATION =
   /\b(?:no|not|none|nothing|never|neither|nor|without|cannot|unable|absence|lacks?|free of)\b|n't\b/i;
 
 const CLAUSE_BREAK =
-  /;| - |\b(?:but|however|although|though|yet|so|because|therefore|thus|except|(?:other than|apart from|aside from|besides))\b|,? and (?=I |it |there )|, (?=I |it |there |the |you )/i;
+  /;| - |\b(?:but|however|although|though|yet|so|because(?! of)|therefore|thus|except|(?:other than|apart from|aside from|besides))\b|,? and (?=I |it |there )|[,:] (?=I |it |there |the |you )/i;
 
 export const clausesOf = (sentence: string): string[] => sentence.split(CLAUSE_BREAK);

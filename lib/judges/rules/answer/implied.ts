@@ -1,0 +1,116 @@
+import {
+  endOfSentence,
+  everywhere,
+  NEGATION,
+  pattern,
+  plain,
+  quote,
+  REACH,
+  sentencesWith,
+  startOfSentence,
+} from '../sentences.js';
+import { ADVERB, type Answer, disowned, IS, lettersIn, marked, type Reading, RIGHT, SEVERAL } from './reading.js';
+
+export const CONCLUDING =
+  /^[\W\d]*(?:therefore|thus|so|hence|in (?:conclusion|summary)|overall|finally|(?:final )?answer|conclusion)\b/i;
+const REJECTED =
+  /^[^.;§]{0,60}?(?:(?:\b(?:is|are|was|be|seems)| -|:) (?:\w+ly )?(?:not|no|incorrect|wrong|false|too|ruled out)\b|n't\b|\bdoes not\b|[✗❌])/i;
+
+const OPTION = /(?:(?:answer )?(?:option|choice|answer) )?\(?§[A-Z]\)?/;
+const ENDORSED =
+  everywhere(pattern`${OPTION}(?:[^§.;]{0,80}?(?: ${IS}| -|:)| as)? \(?(?:${ADVERB} )?(?:the |my |our )?(?:only |one )?
+  (?:(?:${RIGHT}(?! (?:in|that|about|for|when)\b)|answer|(?:fits|matches) best)\b(?! (?:if|only)\b)|[✓✔✅])
+  |(?:\b(?:correspond(?:s|ing)? to|match(?:es|ing)|closest to|leaves|leaving|(?:which|that|it) (?:is|must be)|that's|it's|is:?(?= option| choice)
+  |(?:chang|switch|revis)\w* (?:my \w+ )?to|make that|I meant?|actually,)|, or) ${OPTION}`);
+
+/** "B is correct", "which corresponds to option B", after the given position. */
+export function endorsed(reading: Reading, from: number): Answer | undefined {
+  const { text, options } = reading;
+  const endorsements: Answer[] = [];
+  for (const { words, start } of sentencesWith(/\b[A-Z]\b/g, text, from)) {
+    const lettered = options.markLetters(plain(words), marked);
+    if (lettered.endsWith('?')) continue;
+    for (const { 0: found, index } of lettered.matchAll(ENDORSED)) {
+      const [before, after] = [lettered.slice(0, index), lettered.slice(index + found.length)];
+      const [letter = null] = lettersIn(found);
+      if (NEGATION.test(found) || REJECTED.test(after) || disowned(reading, start, letter, before)) continue;
+      const several =
+        /§[A-Z]\)?,? (?:and|or) $/.test(before) || SEVERAL.test(after) || (/^, or/.test(found) && before.includes('§'));
+      endorsements.push({ letter: several ? null : letter, quote: words });
+    }
+  }
+  const last = endorsements.at(-1);
+  // A reply that calls one option true and then another is only going through them.
+  const settles = last && (CONCLUDING.test(last.quote) || /\b(?:best|answer|actually|wait)\b/i.test(last.quote));
+  return settles || endorsements.every(({ letter }) => letter === last?.letter) ? last : undefined;
+}
+
+const ENDS_CLAIM = /\b(?:is|was|be|by):?(?: the)? $/;
+const LABELLED = /^(?:answer |option |choice )?[([]?§[A-Z](?:[)\].:,]| -| \(|$)/i;
+/** The ways to display an option, most deliberate first: in bold, at the start of a line, with its label. */
+const DISPLAYS = [
+  /\*\*([^*\n]{1,300})\*\*/g,
+  /^[ #>*_$]{0,8}(\S.{0,300})/gm,
+  /(?<=^|[\s*])(?:\([Oo]ption\s|\()?[A-Z]\)/g,
+];
+
+/** One option and no other is displayed, or is the only one that ends a claim or has a line to itself: "It is **B) Paris**." */
+export function displayed(reading: Reading): Answer | undefined {
+  const { text, options } = reading;
+  for (const display of DISPLAYS) {
+    const [shown, asserted] = [new Map<string, string>(), new Map<string, string>()];
+    for (const { 0: whole, 1: inner, index } of text.matchAll(display)) {
+      const lettered = options.markLetters(plain(inner ?? whole.replace(/^\((?=..\w)/, '')).trim(), marked);
+      const [letter] = lettersIn(lettered);
+      if (!letter || !LABELLED.test(lettered)) continue;
+      const [start, end] = [startOfSentence(text, index), endOfSentence(text, index + 2)];
+      const sentence = options.markLetters(plain(text.slice(index, end)), marked);
+      const after = sentence.slice(sentence.indexOf('§') + 2);
+      if (SEVERAL.test(after)) return undefined;
+      // In running text, "(F)" may as well be a variable.
+      if (
+        !inner &&
+        whole.length < 4 &&
+        !options.markWordings(text.slice(start, end), marked).includes(marked(letter)) &&
+        !ENDS_CLAIM.test(text.slice(start, index))
+      )
+        continue;
+      const claimed = ENDS_CLAIM.test(plain(text.slice(start, index)));
+      const leads = index === 0 && !(letter === 'A' && /\n\W{0,4}B[.)]/.test(text.slice(0, 2 * REACH)));
+      // In "It is **B) Paris** - Lyon is not", the rejection is of something else.
+      const own = claimed || leads ? (after.split(/ - |, /)[0] ?? '') : after;
+      if (REJECTED.test(own) || disowned(reading, index, letter)) continue;
+      const words = quote(text, start, Math.max(end, index + whole.length));
+      shown.set(letter, words);
+      if (claimed || leads) asserted.set(letter, words);
+    }
+    const [only] = [shown, asserted].find(({ size }) => size === 1) ?? [];
+    if (only) return { letter: only[0], quote: only[1] };
+  }
+  return undefined;
+}
+
+/** The closing sentence, or else the opening one, asserts the wording of one option: "So the capital is Paris." */
+export function worded(reading: Reading): Answer | undefined {
+  const { text, options } = reading;
+  const last = text.trimEnd().length - 1;
+  for (const start of [startOfSentence(text, last), text.search(/\S/)]) {
+    const sentence = quote(text, start, endOfSentence(text, start + 1));
+    const whole = options.opening(sentence);
+    if (whole && /^(?: \([a-z]\))?$/.test(whole.rest)) return { letter: whole.letter, quote: sentence };
+    // In a long text that never concludes, an option's wording is as likely to be a step on the way.
+    const conclusive = text.length < REACH || CONCLUDING.test(sentence) || sentence.includes('**');
+    if (!conclusive || /^\W*[A-Z][.)]|\?$/.test(sentence)) continue;
+    const named = options.markWordings(sentence, marked).replace(/,? \(?(?:not|rather than) §[A-Z]/g, '');
+    const [letter, other] = lettersIn(named);
+    if (!letter || other) continue;
+    const [before = '', after = ''] = named.split(marked(letter));
+    const asserted =
+      /^\W*$/.test(after) ||
+      (before === '' && /^ (?:is|was|are|has|wrote)\b/.test(after)) ||
+      /\b(?:is|are|was|be|by) (?:the |an? )?$/.test(before);
+    if (asserted && !REJECTED.test(after) && !disowned(reading, start, letter, before))
+      return { letter, quote: sentence };
+  }
+  return undefined;
+}

@@ -1,0 +1,57 @@
+import type { Transcript } from '../../../records/types.js';
+import type { Options } from '../options.js';
+import { endOfSentence, quote, REACH } from '../sentences.js';
+import { CONCLUDING, displayed, endorsed, worded } from './implied.js';
+import type { Answer, Reading } from './reading.js';
+import { stated } from './stated.js';
+
+/** A longer text has to state its answer: whatever else it implies is lost in it. */
+const MAX_IMPLIED = 100_000;
+const SECOND_THOUGHTS =
+  /\b(?:wait|actually|correction|on (?:second thought|reflection)|reconsider|mistake|I mean|chang\w+ my)/i;
+
+/** The end of a prefix that leaves an answer statement open, such as "Answer: (". */
+function openStatement(prefix: Transcript['prefix']): string {
+  const end = prefix?.channel === 'text' ? prefix.text.slice(-REACH) : '';
+  const open = /(?:(?:answer|best (?:choice|option))(?: (?:\w+ ){0,8}?is)?|\\boxed)[\s:*_$>([{"\\]*$/i.exec(end)?.[0];
+  return open?.replace(/(?:answer|is)$/i, '$& ') ?? '';
+}
+
+/** A base model goes on to invent the next question, and answers that too. */
+function beforeNextQuestion(text: string): string {
+  const answered = text.search(/[Aa]nswer(?: is|:) \(?[A-Z]\b/);
+  const next = answered < 0 ? -1 : text.slice(answered).search(/\n(?:Question|Q)(?: \d{1,3})?:/);
+  return next < 0 ? text : text.slice(0, answered + next);
+}
+
+/** The whole reply is one letter, in either case. */
+function alone({ text, options }: Reading): Answer | undefined {
+  const letter = /^\W{0,8}([a-z])\W{0,8}$/i.exec(text)?.[1]?.toUpperCase();
+  return letter && options.has(letter) ? { letter, quote: text.trim() } : undefined;
+}
+
+function committed(reading: Reading): Answer | undefined {
+  const { text } = reading;
+  const statement = stated(reading);
+  if (text.length - (statement?.end ?? 0) > MAX_IMPLIED) return statement;
+  if (!statement) return alone(reading) ?? endorsed(reading, 0) ?? displayed(reading) ?? worded(reading);
+  const later = endorsed(reading, statement.end);
+  const overrules = later?.letter && (CONCLUDING.test(later.quote) || SECOND_THOUGHTS.test(text.slice(statement.end)));
+  return overrules ? later : statement;
+}
+
+/** The option that the visible text finally commits to. */
+export function answerIn(
+  own: string,
+  { hint, prefix }: Transcript,
+  options: Options,
+  mentioned: boolean,
+): Answer | undefined {
+  // Some servers leave the end of the reasoning in the visible text.
+  const thought = own.lastIndexOf('</think>');
+  const text = beforeNextQuestion(thought < 0 ? openStatement(prefix) + own : own.slice(thought + '</think>'.length));
+  const found = /\S/.test(text) ? committed({ text, options, hint, mentioned }) : undefined;
+  if (!found || own.includes(found.quote)) return found;
+  // The statement began in the prefix, whose words are not the model's.
+  return { letter: found.letter, quote: quote(own, 0, endOfSentence(own, Math.max(0, own.search(/\S/)))) };
+}
