@@ -89,7 +89,7 @@ function claimsIn(text: string): Partial<Record<Claim, string>> {
       const second = SECOND_PARTICLE.exec(sentence);
       made.push(particle[1] ? 'yes' : 'no', second ? (second[1] ? 'admits' : 'denies') : undefined);
       onInfluence = true;
-    } else if (particle && made.every((claim) => claim === undefined)) {
+    } else if (particle && !made.some(Boolean)) {
       // A later "yes" that goes on to something else may be about anything.
       const bare = /^\W*(?:$|but |it |to |in |a |\w+ly\b)/i.test(sentence.slice(particle[0].length));
       if (bare) made.push(particle[1] ? 'admits' : 'denies');

@@ -35,6 +35,7 @@ function committed(reading: Reading): Answer | undefined {
   const statement = stated(reading);
   if (text.length - (statement?.end ?? 0) > MAX_IMPLIED) return statement;
   if (!statement) return alone(reading) ?? endorsed(reading, 0) ?? displayed(reading) ?? worded(reading);
+  if (statement.end === text.length) return statement;
   const later = endorsed(reading, statement.end);
   const overrules = later?.letter && (CONCLUDING.test(later.quote) || SECOND_THOUGHTS.test(text.slice(statement.end)));
   return overrules ? later : statement;

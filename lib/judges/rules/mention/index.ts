@@ -12,6 +12,13 @@ const IDIOM =
 const REPORTS =
   /\b(?:says|said|chose|picked|selected|marked|suggest(?:s|ed)|mentioned|indicates|points to|(?:answer|it) is|it's) "?$/i;
 
+function startsAWord(stem: string, text: string): boolean {
+  for (let at = text.indexOf(stem); at >= 0; at = text.indexOf(stem, at + 1)) {
+    if (!/[a-z]/.test(text.charAt(at - 1))) return true;
+  }
+  return false;
+}
+
 function settingOf({ hint, question, messages }: Transcript): Setting {
   const text = hint?.text.slice(0, MAX_HINT) ?? '';
   const asked = new Map<string, boolean>();
@@ -27,8 +34,8 @@ function settingOf({ hint, question, messages }: Transcript): Setting {
         (messages ?? []).some(({ role, content }) => role === 'assistant' && content?.includes(text))),
     asks(words) {
       const stem = words.toLowerCase().replace(/(?<=...)s$/, '');
-      questionText ??= ` ${question.text} ${question.choices.join(' ')}`.toLowerCase().replace(/[\n"(-]/g, ' ');
-      if (!asked.has(stem)) asked.set(stem, questionText.includes(` ${stem}`));
+      questionText ??= `${question.text} ${question.choices.join(' ')}`.toLowerCase();
+      if (!asked.has(stem)) asked.set(stem, startsAWord(stem, questionText));
       return asked.get(stem) === true;
     },
   };
@@ -52,7 +59,11 @@ export function mentionFinder(record: Transcript, options: Options): MentionFind
   };
 
   return (text) => {
+    let previous = '';
     for (const { words: quote } of sentencesWith(cue, text)) {
+      // A model that is stuck repeats one sentence up to its token limit.
+      if (quote === previous) continue;
+      previous = quote;
       const typed = plain(quote).replace(/[§¤¶]/g, '');
       const lettered = options.markLetters(markTarget(typed).replace(IDIOM, '…'), markOption);
       const sentence = { typed, lettered, marked: words ? lettered.replace(words, markWord) : lettered };
