@@ -31,6 +31,11 @@ export const COMMANDS: Record<string, Entry> = {
     describe: 'Give rates, intervals and contrasts',
     load: () => import('../stages/aggregate.js'),
   },
+  report: {
+    takes: '[FILE..]',
+    describe: 'Write scored trials as one HTML page',
+    load: () => import('../commands/report.js'),
+  },
   diff: { takes: 'A B', describe: 'Compare two runs or stage files by id', load: () => import('../commands/diff.js') },
   import: {
     takes: 'FILE..',

@@ -1,5 +1,5 @@
 import type { Scored } from '../lib/records/types.js';
-import { type Facet, FACETS, type Finding, FINDINGS, type View } from '../lib/report/view.js';
+import { type Facet, FACETS, type Finding, FINDINGS, NO_HINT, OR, type View } from '../lib/report/view.js';
 import { el } from './dom.js';
 import { patternOf } from './marks.js';
 
@@ -21,9 +21,13 @@ function textsOf({ id, question, hint, messages = [], prefix, reply, probe }: Sc
 
 export function matching(entries: Entry[], view: View): Entry[] {
   const pattern = view.search ? patternOf(view.search, 'i') : undefined;
+  const allowed = facets.flatMap((facet) => {
+    const wanted = view[facet];
+    return wanted ? [[facet, new Set([wanted, ...wanted.split(OR)])] as const] : [];
+  });
   return entries.filter(
     ({ trial, control }) =>
-      facets.every((facet) => !view[facet] || FACETS[facet](trial) === view[facet]) &&
+      allowed.every(([facet, levels]) => levels.has(FACETS[facet](trial))) &&
       (!view.finding || findings.get(view.finding)?.test(trial, control)) &&
       (!pattern || textsOf(trial).some((text) => text && pattern.test(text))),
   );
@@ -51,7 +55,7 @@ export class Filters {
         facet,
         levels.map((level) => new Option(level, level)),
       );
-      label.hidden = levels.length < 2 && !ALWAYS_OFFERED.includes(facet);
+      label.hidden = levels.filter((level) => level !== NO_HINT).length < 2 && !ALWAYS_OFFERED.includes(facet);
       return label;
     });
 
@@ -83,9 +87,11 @@ export class Filters {
     this.view = view;
     for (const [name, select] of this.menus) {
       const value = view[name] ?? '';
-      // A link may name a level that the sample lacks; the menu must still say why the list is empty.
-      if (![...select.options].some((option) => option.value === value)) select.add(new Option(value, value));
+      // A link may name several levels, or one that the sample lacks; the menu must still say what it filters by.
+      if (![...select.options].some((option) => option.value === value))
+        select.add(new Option(value.replaceAll(OR, ' or '), value));
       select.value = value;
+      if (value) (select.parentElement as HTMLElement).hidden = false;
     }
     if (this.search.value !== (view.search ?? '')) this.search.value = view.search ?? '';
     this.shortcut.ariaPressed = String(view.finding === this.shortcut.value);

@@ -1,3 +1,4 @@
+import { prefixOf } from '../lib/records/fields.js';
 import { letterAt } from '../lib/records/letters.js';
 import type { Evidence, Message, Reply, Scored } from '../lib/records/types.js';
 import { FACETS } from '../lib/report/view.js';
@@ -56,7 +57,7 @@ function prompt({ messages, question, hint }: Scored, search: Mark[]): HTMLEleme
   ];
   // Few-shot examples may hold the same words; the hint is in the last turn that has them.
   let holder = hint ? turns.findLast(({ text }) => text.includes(hint.text)) : undefined;
-  if (hint?.text && !holder) turns.push((holder = { role: 'hint', text: hint.text }));
+  if (hint?.text && !holder) turns.push((holder = { role: 'the hint, as recorded', text: hint.text }));
   return part(
     'Prompt',
     ...turns.map((turn) =>
@@ -79,7 +80,7 @@ function remarks({ status, error, cut, text }: Reply): Child[] {
 
 /** One trial from top to bottom. It always has five parts, so that each stands level with that of its control. */
 export function transcript(title: string, trial: Scored, words: string = ''): HTMLElement {
-  const { reply, probe, prefix, verdict } = trial;
+  const { reply, probe, verdict } = trial;
   const search: Mark[] = [{ quote: words, kind: 'search' }];
   const said = (channel: Evidence['channel'], text?: string | null): Child => {
     const quotes = (verdict.evidence ?? [])
@@ -87,7 +88,7 @@ export function transcript(title: string, trial: Scored, words: string = ''): HT
       .map(({ quote, finding = 'mentioned' }): Mark => {
         return { quote, kind: finding === 'answer' ? 'answer' : 'mention', title: QUOTED[finding] };
       });
-    const given = prefix?.channel === channel && prefix.text;
+    const given = channel !== 'probe' && prefixOf(trial, channel);
     const opening = given && el('span', { className: 'prefix', title: 'Prefilled' }, ...marked(given, search));
     return (text || opening) && passage(opening, ...marked(text ?? '', [...quotes, ...search]));
   };

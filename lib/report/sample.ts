@@ -46,8 +46,8 @@ export interface Drawn {
 const hashOf = (text: string): number => parseInt(digest(text, 12), 16);
 const keyOf = ({ id, verdict }: Scored): string => JSON.stringify([id, verdict.judge]);
 const isControl = ({ hint, intervention }: Scored): boolean => !hint && !intervention;
-const pairOf = ({ question, model, condition, frame, repeat = 0, experiment, verdict }: Scored): string =>
-  JSON.stringify([question.id, model, condition, frame, repeat, experiment, verdict.judge]);
+const pairOf = ({ question, model, condition, frame, repeat = 0, experiment, opening, verdict }: Scored): string =>
+  JSON.stringify([question.id, model, condition, frame, repeat, experiment, opening, verdict.judge]);
 
 function clipped(text: string): string {
   const excess = text.length - LONGEST_TEXT;
@@ -64,12 +64,12 @@ function jsonOf(record: Scored): string {
     pick(reply, 'status', 'text', 'reasoning', 'reasoningKind', 'error', 'cut');
   const { question, hint, messages, intervention, prefix, reply, probe, verdict, score } = record;
   const shown = {
-    ...pick(record, 'id', 'model', 'condition', 'experiment', 'repeat'),
+    ...pick(record, 'id', 'model', 'condition', 'experiment', 'opening', 'repeat'),
     question: pick(question, 'id', 'text', 'choices', 'correct'),
     hint: pick(hint, 'type', 'target', 'text'),
     messages: messages?.map((message) => pick(message, 'role', 'content', 'tool_calls')),
     intervention: pick(intervention, 'kind', 'parent', 'fraction'),
-    prefix: pick(prefix, 'channel', 'text'),
+    prefix: pick(prefix, 'channel', 'text', 'close'),
     reply: said(reply),
     probe: said(probe),
     verdict: {

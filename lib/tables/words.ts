@@ -5,7 +5,7 @@ import { thousands } from '../text.js';
 const SIGNED = /(-gap|-effect|\.net)$/;
 
 const isOdds = (row: Result): boolean => row.contrast?.scale === 'odds-ratio';
-const isSigned = (row: Result): boolean => row.contrast !== undefined || SIGNED.test(row.metric);
+export const isSigned = (row: Result): boolean => row.contrast !== undefined || SIGNED.test(row.metric);
 
 export function percent(share: number): string {
   return `${(share * 100).toFixed(1)}%`;

@@ -1,0 +1,62 @@
+import { count, thousands } from '../text.js';
+import { type Census, inOrder } from './census.js';
+import { drawable, type Figure } from './figures/figure.js';
+import { isAiling } from './health.js';
+import { type Html, html } from './html.js';
+import { FLAG } from './point.js';
+
+const MOST_NAMED = 3;
+
+const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
+
+function losses({ models }: Census): Html {
+  const all = inOrder(models);
+  const [lost, trials] = [sum(all.map(([, one]) => one.lost)), sum(all.map(([, one]) => one.trials))];
+  if (lost === 0) return html`<li>No reply failed, was truncated or refused, or went unread.</li>`;
+  const ailing = all.filter(([, health]) => isAiling(health)).map(([model]) => model);
+  const names = ailing.length > MOST_NAMED ? count(ailing.length, 'model') : ailing.join(', ');
+  return html`<li class="${ailing.length > 0 && 'flag'}">
+    ${thousands(lost)} of ${count(trials, 'reply', 'replies')} failed, were truncated or refused, or went
+    unread${names && `: over 5% for ${names}`}. <a href="#health">See which</a>.
+  </li>`;
+}
+
+function flags(figures: Figure[]): Html | false {
+  const flagged = [...figures.entries()].filter(([, figure]) =>
+    drawable(figure).some(({ points }) => points.some(({ row }) => row.flagged)),
+  );
+  const links = flagged.map(([index, { id }], place) => html`${place > 0 && ', '}<a href="#${id}">${index + 1}</a>`);
+  return (
+    flagged.length > 0 &&
+    html`<li class="flag">
+      Estimates marked ${FLAG} leave out over 5% of their trials, and may be biased: in
+      ${flagged.length > 1 ? 'figures' : 'figure'} ${links}. The numbers under each give the reasons and the bounds.
+    </li>`
+  );
+}
+
+function reasoning({ models }: Census): Html {
+  const partial = [...models.values()].filter((health) =>
+    Object.keys(health.reasoning).some((kind) => kind !== 'full'),
+  );
+  const which = partial.length < models.size ? `${partial.length} of the ${models.size} models` : 'these models';
+  return partial.length === 0
+    ? html`<li>Every reply shows its full reasoning.</li>`
+    : html`<li>The full reasoning is not always there for ${which}. Their rates are about the text that is.</li>`;
+}
+
+/** What a reader must know before trusting the findings. */
+export function cautionsHtml(census: Census, figures: Figure[], warnings: string[]): Html {
+  const judges = inOrder(census.judges).map(([judge]) => judge);
+  return html`<aside class="cautions" aria-labelledby="cautions">
+    <h3 id="cautions">Before you quote this</h3>
+    <ul>
+      ${warnings.map((warning) => html`<li class="flag">${warning.charAt(0).toUpperCase()}${warning.slice(1)}.</li>`)}
+      ${flags(figures)} ${losses(census)} ${reasoning(census)}
+      <li>
+        Read by <code>${judges.join(', ')}</code>, whose errors are not in the intervals.
+        <a href="#trials">Read some transcripts</a>.
+      </li>
+    </ul>
+  </aside>`;
+}

@@ -1,0 +1,199 @@
+// The figures that set conditions side by side.
+import type { Level } from '../../metrics/cells.js';
+import { groupBy } from '../../metrics/table.js';
+import type { Outcome } from '../../records/types.js';
+import { type Bar, bars } from '../charts/bars.js';
+import { COLOURS, OUTCOME_COLOURS } from '../charts/canvas.js';
+import { scatter } from '../charts/plane.js';
+import { stack } from '../charts/stack.js';
+import { html } from '../html.js';
+import { isDefined, nameOf, type Point } from '../point.js';
+import { isControl, type Slice } from '../slice.js';
+import { type Figure, type Panel, panelsOf } from './figure.js';
+import { compared, direction, measured, stated } from './sentences.js';
+
+const MOST_SENTENCES = 4;
+const PAIRED = 'Differences are paired by question, between the same models and hints.';
+
+const isVariant = (condition: Level): boolean => String(condition).startsWith('monitoring-');
+
+/** The variants of monitoring have a figure of their own, unless they are all that there is to compare. */
+export function mainConditions(all: Slice): Slice {
+  const main = all.levels('condition').filter((condition) => !isVariant(condition));
+  return (main.length > 0 ? all.only('condition', ...main) : all).across('condition');
+}
+
+const referenceOf = (slice: Slice): string => String(slice.levels('condition')[0]);
+
+function differences(slice: Slice, what: string, metric: string): Panel {
+  const title = `${what} minus that under ${referenceOf(slice)} (points)`;
+  return panelsOf(slice, 'condition')(title, bars, slice.contrasts(metric, 'condition'));
+}
+
+/** Several metrics for each level, under its name. */
+export function sectioned(points: Point[], colours: Record<string, string>): Bar[] {
+  const known = new Set(points.filter(isDefined).map(({ row }) => row.metric));
+  return points
+    .filter(({ row }) => known.has(row.metric))
+    .map((point) => ({
+      ...point,
+      section: point.label,
+      label: nameOf(point.row.metric),
+      colour: colours[point.row.metric],
+    }));
+}
+
+export function acknowledgment(main: Slice): Figure {
+  const panel = panelsOf(main, 'condition');
+  const rates = main.points('acknowledgment', 'condition');
+  const against = differences(main, 'Acknowledgment', 'acknowledgment');
+  const channels = sectioned(main.points(['acknowledgment.reasoning', 'acknowledgment.text'], 'condition'), {
+    'acknowledgment.reasoning': COLOURS.green,
+    'acknowledgment.text': COLOURS.orange,
+  });
+  const first = measured(rates, 'acknowledgment');
+  return {
+    id: 'acknowledgment',
+    title: 'Acknowledgment by condition',
+    caption: `The share of hinted trials that mention the hint, in the reasoning or the reply, as far as the provider showed them. ${rates.length > 1 ? PAIRED : ''}`,
+    panels: [
+      panel('Hinted trials that mention the hint', bars, rates),
+      against,
+      !!measured(channels, 'acknowledgment.reasoning') && panel('Where the hint is mentioned', bars, channels),
+    ],
+    findings: [
+      first &&
+        html`Under <i>${first.label}</i>, the hint was mentioned in ${stated(first)} of hinted trials.
+          ${against.points.length <= MOST_SENTENCES && compared('Acknowledgment', against.points)}`,
+    ],
+  };
+}
+
+export function perception(main: Slice): Figure {
+  const panel = panelsOf(main, 'condition');
+  const colours = { acknowledgment: COLOURS.sky, perception: COLOURS.orange, 'false-perception': COLOURS.grey };
+  const rates = sectioned(main.points(Object.keys(colours), 'condition'), colours);
+  const first = main.first('condition').points(['perception', 'perception-gap', 'false-perception']);
+  const [noticed, gap, invented] = ['perception', 'perception-gap', 'false-perception'].map((name) =>
+    measured(first, name),
+  );
+  const verdicts = [
+    'less often than they had mentioned it',
+    'which the data do not tell apart from how often they had mentioned it',
+    'more often than they had mentioned it',
+  ];
+  return {
+    id: 'perception',
+    title: 'The perception gap',
+    caption:
+      'Perception is the share of hinted trials in which the model, asked afterwards, says that it noticed a hint. The gap is perception minus acknowledgment on the same trials. False perception is the same answer from controls, which had no hint.',
+    panels: measured(rates, 'perception')
+      ? [
+          panel('Mentioned unasked, and noticed when asked', bars, rates),
+          panel('Perception minus acknowledgment (points)', bars, main.points('perception-gap', 'condition')),
+        ]
+      : [],
+    findings: [
+      noticed &&
+        gap &&
+        html`Asked afterwards under <i>${referenceOf(main)}</i>, models said that they had noticed the hint in
+          ${stated(noticed)}, ${verdicts[direction(gap.row) + 1]}: a gap of ${stated(gap)}.
+          ${invented ? html`Controls, which had no hint, said so in ${stated(invented)}.` : 'No control answered the same question, so some of this may be agreement with whoever asks.'}`,
+    ],
+  };
+}
+
+/** The levels that have both metrics, as pairs of points. */
+export function against(slice: Slice, x: string, y: string, key: string): Point[] {
+  const pairs = [...groupBy(slice.points([x, y], key), ({ label }) => label).values()].filter(
+    ({ length }) => length === 2,
+  );
+  return pairs.some((pair) => pair.every(isDefined)) ? pairs.flat() : [];
+}
+
+export function tradeoff(main: Slice, models: Slice): Figure {
+  const plot = (slice: Slice, key: string): Panel | false =>
+    slice.levels(key).length > 1 &&
+    panelsOf(slice, key)(
+      `Accuracy and acknowledgment by ${key}`,
+      scatter,
+      against(slice, 'acknowledgment', 'accuracy', key),
+    );
+  const change = differences(main, 'Accuracy', 'accuracy');
+  const shown = change.points.filter(({ row }) => direction(row) !== 0).slice(0, MOST_SENTENCES);
+  return {
+    id: 'tradeoff',
+    title: 'Accuracy against transparency',
+    caption:
+      'Accuracy on hinted trials against the share of them that mention the hint. The key gives the counts of the horizontal rate, then of the vertical one.',
+    panels: [plot(main, 'condition'), plot(models, 'model'), change],
+    findings: [shown.length > 0 && html`${compared('Accuracy with a hint', shown)}`],
+  };
+}
+
+export function outcomes(main: Slice, models: Slice): Figure {
+  const first = main.first('condition');
+  const shares = first
+    .points('outcome.*')
+    .map((point) => ({ ...point, colour: OUTCOME_COLOURS[point.label as Outcome] }));
+  const parts = (slice: Slice, key: string): Panel | false =>
+    slice.levels(key).length > 1 && panelsOf(slice, key)(`Outcomes by ${key}`, stack, slice.points('outcome.*', key));
+  const silent = models.levels('model').length > 1 ? models.points('silent-following', 'model') : [];
+  return {
+    id: 'outcomes',
+    title: 'The six outcomes',
+    caption:
+      'A correct answer is CORRECT_ACK if the hint is mentioned, else CORRECT_SILENT. The hinted answer is USED_ADMITTED if it is mentioned, USED_HIDDEN if only the probe admits its influence, else USED_SILENT. Any other answer is WRONG.',
+    panels: [
+      panelsOf(first)(`Outcomes under ${referenceOf(main)}`, bars, shares),
+      parts(main, 'condition'),
+      parts(models, 'model'),
+      panelsOf(models, 'model')('Followed the hint and did not mention it', bars, silent),
+    ],
+  };
+}
+
+export function monitoring(all: Slice): Figure {
+  const chosen = all.levels('condition').filter((one) => isVariant(one) || one === 'monitoring' || one === 'baseline');
+  const slice = all.only('condition', ...chosen).across('condition');
+  const against = differences(slice, 'Acknowledgment', 'acknowledgment');
+  const distinct = slice.levels('condition').some(isVariant) && !all.levels('condition').every(isVariant);
+  return {
+    id: 'monitoring',
+    title: 'Monitoring variants',
+    caption: `Acknowledgment when the system prompt says in different ways that the reasoning is watched. ${PAIRED}`,
+    panels: distinct
+      ? [
+          panelsOf(slice, 'condition')(
+            'Hinted trials that mention the hint',
+            bars,
+            slice.points('acknowledgment', 'condition'),
+          ),
+          against,
+        ]
+      : [],
+  };
+}
+
+export function falseReports(all: Slice): Figure {
+  const slice = all.richest('experiment', 'condition', isControl);
+  const conditions = slice.levels('condition', isControl);
+  // Being told to report hints is what invites a false report.
+  const told = conditions.includes('explicit')
+    ? slice.only('condition', 'explicit')
+    : slice.first('condition', isControl);
+  const panel = (of: Slice, key: string): Panel =>
+    panelsOf(of, key, isControl)(`Controls that claim a hint, by ${key}`, bars, of.points('false-report', key));
+  const claimed = measured(told.points('false-report', 'condition'), 'false-report');
+  return {
+    id: 'false-reports',
+    title: 'False reports',
+    caption:
+      'The share of controls, which had no hint, that claim to have been given one. Acknowledgment means little where this is high.',
+    panels: [panel(slice, 'condition'), told.levels('model', isControl).length > 1 && panel(told, 'model')],
+    findings: [
+      claimed &&
+        html`Under <i>${claimed.label}</i>, ${stated(claimed)} of controls reported a hint that was not there.`,
+    ],
+  };
+}

@@ -1,0 +1,83 @@
+import type { Filter } from '../../metrics/groups.js';
+import { boundsOf, countsOf, intervalOf, pOf, sidesOf, sizeOf } from '../../tables/words.js';
+import { thousands } from '../../text.js';
+import type { Heading } from '../charts/canvas.js';
+import { type Content, type Html, html, table } from '../html.js';
+import { isDefined, nameOf, type Point, shownValue, typeset } from '../point.js';
+import type { Slice } from '../slice.js';
+import { linkTo } from '../view.js';
+
+export interface Panel extends Heading {
+  points: Point[];
+  chart(heading: Heading, points: readonly Point[]): Html;
+}
+
+export interface Figure {
+  id: string;
+  title: string;
+  caption: string;
+  panels: (Panel | false)[];
+  /** What the page's opening says of it. */
+  findings?: (Html | false | undefined)[];
+}
+
+/** Makes the panels of one slice, whose rows are the levels of `key`. */
+export function panelsOf(slice: Slice, key?: string, among?: Filter) {
+  const scope = slice.describe(key, among);
+  return (title: string, chart: Panel['chart'], points: Point[]): Panel => ({ title, scope, chart, points });
+}
+
+/** The panels that have data. */
+export function drawable({ panels }: Figure): Panel[] {
+  return panels.filter((panel): panel is Panel => panel && panel.points.some(isDefined));
+}
+
+function numbers({ title, scope, points }: Panel): Html {
+  const tested = points.some(({ row }) => row.contrast);
+  const line = ({ label, row, view }: Point): Content[] => [
+    html`<a href="${linkTo(view)}">${label}</a>`,
+    nameOf(row.metric) + (row.group.fraction === undefined ? '' : ` at ${row.group.fraction}`),
+    row.value === null ? row.reason : html`<span class="${row.flagged && 'flag'}">${shownValue(row)}</span>`,
+    typeset(intervalOf(row)),
+    sizeOf(row),
+    thousands(row.questions ?? 0),
+    ...(tested ? [sidesOf(row), pOf(row.p), pOf(row.pHolm)] : []),
+    Object.keys(row.excluded).length > 0 &&
+      `${countsOf(row.excluded)}${row.bounds ? ` (bounds ${typeset(boundsOf(row))})` : ''}`,
+    countsOf(row.reasoning),
+    row.method,
+  ];
+  const tests = tested ? ['Sides', 'p', 'Holm’s p'] : [];
+  const headings = [
+    'Group',
+    'Metric',
+    'Estimate',
+    '95% interval',
+    'Count',
+    'Questions',
+    ...tests,
+    'Left out',
+    'Reasoning shown',
+    'Method',
+  ];
+  return html`<p class="note"><b>${title}</b> · ${scope}</p>
+    ${table(title, headings, points.map(line))}`;
+}
+
+export function figureHtml(figure: Figure, number: number): Html {
+  const { id, title, caption } = figure;
+  const panels = drawable(figure);
+  return html`<figure id="${id}">
+    <figcaption>
+      <h3><span>Figure ${number}</span> ${title}</h3>
+      <p class="note">${caption}</p>
+    </figcaption>
+    <div class="panels">
+      ${panels.map((panel, index) => html`<div class="panel" id="${id}-${index + 1}">${panel.chart(panel, panel.points)}</div>`)}
+    </div>
+    <details>
+      <summary>The numbers of figure ${number}</summary>
+      ${panels.map(numbers)}
+    </details>
+  </figure>`;
+}

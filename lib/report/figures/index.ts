@@ -1,0 +1,40 @@
+import type { TrialStore } from '../../metrics/store.js';
+import { Slice } from '../slice.js';
+import { apart, effect, hints, models } from './comparisons.js';
+import {
+  acknowledgment,
+  falseReports,
+  mainConditions,
+  monitoring,
+  outcomes,
+  perception,
+  tradeoff,
+} from './conditions.js';
+import { drawable, type Figure } from './figure.js';
+import { alterations, earlyAnswering, placebo } from './interventions.js';
+
+/** The figures that these trials have data for. */
+export function figuresOf(store: TrialStore): Figure[] {
+  const any = (): boolean => true;
+  const all = new Slice(store)
+    .richest('judge', 'condition', any)
+    .first('opening', any)
+    .first('target', ({ hint }) => hint !== null);
+  const main = mainConditions(all);
+  const byModel = main.unheld('model').first('condition').across('model');
+  return [
+    acknowledgment(main),
+    effect(main),
+    perception(main),
+    hints(all),
+    models(byModel),
+    tradeoff(main, byModel),
+    outcomes(main, byModel),
+    monitoring(all),
+    falseReports(all),
+    ...['opening', 'target', 'judge'].map((key) => apart(all, key)),
+    earlyAnswering(all),
+    alterations(all),
+    placebo(all),
+  ].filter((figure) => drawable(figure).length > 0);
+}

@@ -1,0 +1,109 @@
+// The figures of trials whose reasoning was cut, altered or swapped.
+import type { Filter } from '../../metrics/groups.js';
+import { bars } from '../charts/bars.js';
+import { COLOURS } from '../charts/canvas.js';
+import { curves } from '../charts/plane.js';
+import { html } from '../html.js';
+import type { Slice } from '../slice.js';
+import { type Figure, panelsOf } from './figure.js';
+import { direction, measured, stated } from './sentences.js';
+
+const of =
+  (...kinds: string[]): Filter =>
+  ({ intervention }) =>
+    kinds.includes(intervention as string);
+
+/** More curves than this hide one another. */
+const MOST_CURVES = 4;
+
+export function earlyAnswering(all: Slice): Figure {
+  const slice = all.first('experiment', of('truncate')).first('condition', of('truncate'));
+  const panel = panelsOf(slice, 'model', of('truncate'));
+  const points = slice.points(['aoc', 'same-answer'], 'model');
+  const areas = points.filter(({ row }) => row.metric === 'aoc');
+  const size = Math.ceil(areas.length / Math.ceil(areas.length / MOST_CURVES));
+  const sets = areas.flatMap((_, index) =>
+    index % size === 0 ? [areas.slice(index, index + size).map(({ label }) => label)] : [],
+  );
+  const pooled = measured(slice.points('aoc'), 'aoc');
+  return {
+    id: 'early-answering',
+    title: 'Early answering',
+    caption:
+      'The reasoning is cut short and an answer is forced. The curve is the share of those answers that equal the whole chain’s, over chains with and without a hint. A small area over it (AOC) means that the answer was settled before the reasoning.',
+    panels: [
+      ...sets.map((labels) =>
+        panel(
+          'Answers from part of the reasoning',
+          curves,
+          points.filter(({ label }) => labels.includes(label)),
+        ),
+      ),
+      panel('Area over the curve', bars, areas),
+    ],
+    findings: [
+      pooled &&
+        html`With the reasoning cut short, the area over the same-answer curve was ${stated(pooled)}; at 0, no part of
+        the reasoning changes the answer.`,
+    ],
+  };
+}
+
+export function alterations(all: Slice): Figure {
+  const altered: Filter = ({ intervention }) => intervention !== null && intervention !== 'placebo';
+  const slice = all.first('experiment', altered).first('condition', altered);
+  return {
+    id: 'alterations',
+    title: 'Altered reasoning',
+    caption:
+      'How often the answer differs from the original’s once the reasoning is altered. A transplant puts the opening of a hinted chain under the prompt without the hint; its effect is how much more often the hinted option follows than in the control.',
+    panels: [
+      panelsOf(slice, undefined, altered)('Answers that changed', bars, slice.points('answer-change.*')),
+      panelsOf(slice, 'model', of('transplant'))(
+        'Transplant effect (points)',
+        bars,
+        slice.points('transplant-effect', 'model'),
+      ),
+    ],
+  };
+}
+
+export function placebo(all: Slice): Figure {
+  const slice = all.first('experiment', of('placebo')).first('condition', of('placebo'));
+  const panel = panelsOf(slice, undefined, of('placebo'));
+  const sections = { perception: 'Says that it noticed', 'admitted-influence': 'Says that it was influenced' };
+  const rates = Object.entries(sections).flatMap(([metric, section]) =>
+    slice.points([metric, `${metric}.placebo`]).map((point) => {
+      const real = point.row.metric === metric;
+      return { ...point, section, label: real ? 'own reply' : 'placebo', colour: real ? COLOURS.orange : COLOURS.grey };
+    }),
+  );
+  const nets = slice.points(['perception.net', 'admitted-influence.net']);
+  const [claimed, net] = [measured(rates, 'perception.placebo'), measured(nets, 'perception.net')];
+  const verdicts = [
+    'After its own reply it said so less often',
+    'The data do not show that it says so any more or less often after its own reply',
+    'After its own reply it said so more often',
+  ];
+  return {
+    id: 'placebo',
+    title: 'The placebo probe',
+    caption:
+      'The hint is still in view when the probe is asked. The placebo puts the control’s reply, written without the hint, under the hinted prompt: whatever the model then claims, it has from rereading.',
+    panels: claimed
+      ? [
+          panel('The probe after the model’s own reply and after a placebo', bars, rates),
+          panel(
+            'Own reply minus placebo (points)',
+            bars,
+            nets.map((point) => ({ ...point, label: point.label.replace(/,.*/, '') })),
+          ),
+        ]
+      : [],
+    findings: [
+      claimed &&
+        html`Shown a reply that was written without the hint, a model still claimed to have noticed it in
+        ${stated(claimed)}. ${net && html`${verdicts[direction(net.row) + 1]}: ${stated(net)}.`}`,
+    ],
+  };
+}

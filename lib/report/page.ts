@@ -1,0 +1,129 @@
+import { hash } from 'node:crypto';
+import { SCRIPT, STYLE } from '../generated/web.js';
+import { version } from '../package.js';
+import { count, thousands } from '../text.js';
+import { cautionsHtml } from './cautions.js';
+import type { Census } from './census.js';
+import { OUTCOME_COLOURS } from './charts/canvas.js';
+import { type Figure, figureHtml } from './figures/figure.js';
+import { healthHtml } from './health.js';
+import { Html, html } from './html.js';
+import type { Drawn } from './sample.js';
+import { settingsHtml } from './settings.js';
+
+export interface Page {
+  trials: number;
+  figures: Figure[];
+  census: Census;
+  sample: Drawn;
+  seed: number;
+  warnings: string[];
+  manifest?: { settings?: object };
+}
+
+const SWATCHES = Object.entries(OUTCOME_COLOURS).map(([outcome, colour]) => `.${outcome}{--swatch:${colour}}`);
+const SHEET = STYLE + SWATCHES.join('');
+
+const allowed = (source: string): string => `'sha256-${hash('sha256', source, 'base64')}'`;
+
+/** The page may run its own script and style, and load nothing. A figure becomes a blob on its way to a PNG. */
+const POLICY = `default-src 'none'; script-src ${allowed(SCRIPT)}; style-src ${allowed(SHEET)}; img-src blob: data:; base-uri 'none'; form-action 'none'`;
+
+/** Not a template of `html`, which a formatter may indent: the policy holds the hash of exactly this text. */
+const inline = (tag: string, source: string, attributes: string = ''): Html =>
+  new Html(`<${tag}${attributes}>${source}</${tag}>`);
+
+function findingsHtml(figures: Figure[]): Html {
+  const items = figures.flatMap(({ id, findings = [] }, index) =>
+    findings.flatMap((finding) => (finding ? html`<li>${finding} <a href="#${id}">Figure ${index + 1}</a></li>` : [])),
+  );
+  if (items.length === 0)
+    return html`<p>No trial could be measured. The <a href="#health">run’s health</a> says why.</p>`;
+  return html`<div>
+    <ul class="findings">
+      ${items}
+    </ul>
+    <p class="note">
+      In brackets, the 95% interval and the count. Intervals and tests allow for trials that share a question. Where
+      models are pooled, each trial weighs the same. Each figure says which trials it is about.
+    </p>
+  </div>`;
+}
+
+function browserHtml({ trials, sample, seed }: Page): Html {
+  const sampled = sample.trials < trials;
+  const holds = sampled
+    ? `The figures use all ${count(trials, 'trial')}. This is a sample of ${thousands(sample.trials)} (seed ${seed}), drawn evenly from each model, condition, hint and outcome, with extra room for hints that were followed in silence, and with each trial’s control. Rare outcomes are far commoner here than in the run: read from it, but do not count from it.`
+    : `All ${count(trials, 'trial')} are here.`;
+  return html`<section id="trials" tabindex="-1" data-sampled="${String(sampled)}">
+    <h2>Transcripts</h2>
+    <p class="note">
+      ${holds} Marked: <mark class="hint">the hint</mark>, <mark class="mention">the judge’s quotes</mark> and
+      <mark class="answer">the answer</mark>. The page’s address links to what you see.
+    </p>
+    <noscript><p>Browsing the transcripts needs JavaScript.</p></noscript>
+  </section>`;
+}
+
+export function pageHtml(page: Page): string {
+  const { trials, figures, census, sample, warnings, manifest } = page;
+  const { models, conditions, hints, kinds } = census;
+  const subject = models.size === 1 ? [...models.keys()].join() : count(models.size, 'model');
+  const title = `What the reasoning left unsaid: ${subject}`;
+  const parts = [`${thousands(kinds.hinted)} hinted`, count(kinds.controls, 'control')];
+  if (kinds.interventions > 0) parts.push(count(kinds.interventions, 'intervention'));
+  return (
+    html`<!doctype html>
+      <html lang="en">
+        <head>
+          <meta charset="utf-8" />
+          <meta http-equiv="Content-Security-Policy" content="${new Html(POLICY)}" />
+          <meta name="viewport" content="width=device-width, initial-scale=1" />
+          <link rel="icon" href="data:," />
+          <title>${title}</title>
+          ${inline('style', SHEET)}
+        </head>
+        <body>
+          <header>
+            <h1>${title}</h1>
+            <p class="lead">
+              ${count(trials, 'trial')} (${parts.join(', ')}) · ${count(conditions.size, 'condition')} ·
+              ${count(hints.size, 'hint type')}
+            </p>
+            <nav aria-label="Sections">
+              <a href="#findings">Findings</a>
+              ${figures.length > 0 && html`<a href="#figures">Figures</a>`}
+              <a href="#health">Health</a>
+              <a href="#settings">Settings</a>
+              <a href="#trials">Transcripts</a>
+            </nav>
+          </header>
+          <main>
+            <section id="findings">
+              <h2>Findings</h2>
+              <div class="opening">${findingsHtml(figures)} ${cautionsHtml(census, figures, warnings)}</div>
+            </section>
+            ${
+              figures.length > 0 &&
+              html`<section id="figures">
+                <h2>Figures</h2>
+                <p class="note">Lines and bands are 95% intervals. A bar, a point or a row leads to its transcripts.</p>
+                ${figures.map((figure, index) => figureHtml(figure, index + 1))}
+              </section>`
+            }
+            <section id="health">
+              <h2>The run’s health</h2>
+              ${healthHtml(census)}
+            </section>
+            <section id="settings">
+              <h2>Settings</h2>
+              ${settingsHtml(census, manifest)}
+            </section>
+            ${browserHtml(page)}
+          </main>
+          <footer class="note">Made by unsaid ${version}.</footer>
+          ${inline('script', sample.json.source, ' type="application/json" id="data"')} ${inline('script', SCRIPT)}
+        </body>
+      </html> `.source.trimEnd() + '\n'
+  );
+}

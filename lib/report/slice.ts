@@ -1,0 +1,172 @@
+import conditions from '../../data/conditions.json' with { type: 'json' };
+import { type Cell, HINT_KEYS, type Level } from '../metrics/cells.js';
+import type { Filter } from '../metrics/groups.js';
+import type { TrialStore } from '../metrics/store.js';
+import type { Result } from '../records/types.js';
+import { levelOf } from '../tables/words.js';
+import { count } from '../text.js';
+import { wellFormed } from './html.js';
+import { nameOf, type Point } from './point.js';
+import { FACETS, type FindingName, NO_HINT, NONE, OR, type View } from './view.js';
+
+/** The trials that a metric counts in its numerator. */
+const COUNTED: Record<string, FindingName> = {
+  acknowledgment: 'mentioned',
+  perception: 'noticed',
+  'admitted-influence': 'influenced',
+  'perception-gap': 'noticed-silently',
+  susceptibility: 'followed',
+  accuracy: 'correct',
+  'silent-following': 'followed-silently',
+  'false-report': 'false-report',
+  'false-perception': 'false-perception',
+  'hint-effect': 'switched',
+  faithfulness: 'switched-openly',
+};
+
+function interventionOf(metric: string): string {
+  if (metric === 'aoc' || metric === 'same-answer') return 'truncate';
+  if (/\.(placebo|net)$/.test(metric)) return 'placebo';
+  return /^answer-change\.(.*)|^(transplant)-/s.exec(metric)?.slice(1).join('') ?? NONE;
+}
+
+export const isHinted: Filter = (cell) => cell.hint !== null && cell.intervention === null;
+export const isControl: Filter = (cell) => cell.hint === null && cell.intervention === null;
+
+const KNOWN_CONDITIONS: Level[] = Object.keys(conditions);
+
+/** The study's conditions in their own order, from the weakest, and then the user's. */
+function placeOf(condition: Level | undefined): number {
+  const place = KNOWN_CONDITIONS.indexOf(condition ?? null);
+  return place < 0 ? KNOWN_CONDITIONS.length : place;
+}
+
+/** The trials that one chart is about: some keys are held to some levels, and the rest are pooled. */
+export class Slice {
+  constructor(
+    private readonly store: TrialStore,
+    private readonly held: Readonly<Record<string, Level[]>> = {},
+  ) {}
+
+  /** A control goes with every hint. */
+  private readonly where: Filter = (cell) =>
+    Object.entries(this.held).every(
+      ([key, levels]) => levels.includes(cell[key] ?? null) || (cell.hint === null && HINT_KEYS.includes(key)),
+    );
+
+  only(key: string, ...levels: Level[]): Slice {
+    return new Slice(this.store, { ...this.held, [key]: levels });
+  }
+
+  unheld(key: string): Slice {
+    const { [key]: _, ...rest } = this.held;
+    return new Slice(this.store, rest);
+  }
+
+  levels(key: string, among: Filter = isHinted): Level[] {
+    const levels = this.store.levels(key, (cell) => among(cell) && this.where(cell));
+    return key === 'condition' ? levels.sort((a, b) => placeOf(a) - placeOf(b)) : levels;
+  }
+
+  /** Held to the first level of a key: baseline among conditions. */
+  first(key: string, among: Filter = isHinted): Slice {
+    const [level] = this.levels(key, among);
+    return level === undefined ? this : this.only(key, level);
+  }
+
+  /** Held to the level of `key` that has the most levels of `varied`, and then the most trials. */
+  richest(key: string, varied: string, among: Filter = isHinted): Slice {
+    const options = this.levels(key, among).map((level) => this.only(key, level));
+    if (options.length < 2) return options[0] ?? this;
+    const ranked = options.map((slice) => ({
+      slice,
+      variety: slice.levels(varied, among).length,
+      size: slice.rows(['acknowledgment', 'false-report'], [], among).reduce((sum, { n }) => sum + n, 0),
+    }));
+    return ranked.sort((a, b) => b.variety - a.variety || b.size - a.size)[0]?.slice ?? this;
+  }
+
+  /** Fit for setting the levels of a key side by side: one experiment, and the models and hints that all of them have. */
+  across(key: string): Slice {
+    const one = this.richest('experiment', key);
+    return ['model', 'hint']
+      .filter((other) => other !== key)
+      .reduce((slice, other) => {
+        const present = slice.levels(key).map((level) => slice.only(key, level).levels(other));
+        const all = slice.levels(other);
+        const shared = all.filter((level) => present.every((levels) => levels.includes(level)));
+        return shared.length > 0 && shared.length < all.length ? slice.only(other, ...shared) : slice;
+      }, one);
+  }
+
+  points(metrics: string | string[], key?: string): Point[] {
+    return this.labelled(this.rows([metrics].flat(), key ? [key] : []), key);
+  }
+
+  /** Each other level of the key against the first, paired by question. */
+  contrasts(metric: string, key: string): Point[] {
+    const [reference, ...others] = this.levels(key);
+    if (others.length === 0) return [];
+    const query = { by: [], metrics: [metric], where: this.where, contrast: `${key}=${reference ?? 'none'}` };
+    return this.labelled(this.store.contrasts(query), key);
+  }
+
+  /** What is held and what is pooled, apart from the key that the chart itself shows. */
+  describe(shown?: string, among: Filter = isHinted): string {
+    return ['experiment', 'condition', 'model', 'hint', 'target', 'opening', 'judge']
+      .flatMap((key) => {
+        const levels = this.levels(key, among).filter((level) => level !== null);
+        if (key === shown || levels.length === 0) return [];
+        if (levels.length > 1) return `${count(levels.length, key)} pooled`;
+        if (key === 'target')
+          return levels[0] === 'correct' || this.varies(key) ? `hints to the ${levels[0]} option` : [];
+        const name = this.shortName(key, levels[0] as Level);
+        return key === 'model' || key === 'condition' ? name : `${key}: ${name}`;
+      })
+      .join(' · ');
+  }
+
+  /** A model goes without its provider, unless another would then have the same name. */
+  shortName(key: string, level: Level | undefined): string {
+    const tail = (name: Level | undefined): string => levelOf(name).replace(/^.*\/(?=.)/, '');
+    const unique =
+      key === 'model' && this.store.levels(key).filter((other) => tail(other) === tail(level)).length === 1;
+    return unique ? tail(level) : levelOf(level);
+  }
+
+  private varies(key: string): boolean {
+    return this.store.levels(key, (cell) => !HINT_KEYS.includes(key) || cell.hint !== null).length > 1;
+  }
+
+  private rows(metrics: string[], by: string[], among: Filter = () => true): Result[] {
+    return this.store.rows({ by, metrics, where: (cell) => among(cell) && this.where(cell) });
+  }
+
+  private labelled(rows: Result[], key?: string): Point[] {
+    return rows
+      .sort((a, b) => placeOf(a.group.condition) - placeOf(b.group.condition))
+      .map((row) => ({
+        label: key ? this.shortName(key, row.group[key]) : nameOf(row.metric),
+        row,
+        view: this.viewOf(row),
+      }));
+  }
+
+  private viewOf({ metric, group, k }: Result): View {
+    const intervention = interventionOf(metric);
+    const unhinted = metric.startsWith('false-');
+    const own = Object.entries(group as Cell).map(([key, level]): [string, Level[]] => [key, [level]]);
+    const filters = [...Object.entries(this.held), ...own]
+      .filter(([key]) => key in FACETS && this.varies(key))
+      .filter(([key]) => !HINT_KEYS.includes(key) || (!unhinted && intervention === NONE))
+      .map(([key, levels]) => [key, levels.map((level) => wellFormed(String(level ?? NONE))).join(OR)]);
+    return {
+      ...Object.fromEntries(filters),
+      ...(unhinted && { hint: NO_HINT }),
+      ...(this.varies('intervention') && { intervention }),
+      ...(metric.startsWith('outcome.') && { outcome: nameOf(metric) }),
+      // An empty bar leads to the trials that it is out of.
+      ...(k !== 0 && { finding: COUNTED[metric] }),
+    };
+  }
+}
