@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { createReadStream, existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { InputError, unreadable } from '../errors.js';
 import type { Config } from '../records/types.js';
-import { parseDocument } from '../stream/document.js';
+import { MAX_DOCUMENT_BYTES, parseDocument } from '../stream/document.js';
 import { checkConfig, type Setting } from './settings.js';
 
 export const CONFIG_FILE = 'pipeline.config.json';
@@ -16,10 +16,14 @@ const NAMED_SOURCE = /^(starter|mmlu|hf:.*|-)$/;
 export async function loadConfig(path?: string): Promise<Config> {
   if (path === undefined) return existsSync(CONFIG_FILE) ? loadConfig(CONFIG_FILE) : {};
   try {
-    const config = checkConfig(await parseDocument(await readFile(path)), (key) => `key ${key}`);
+    const bytes = await buffer(createReadStream(path, { end: MAX_DOCUMENT_BYTES }));
+    const config = checkConfig(await parseDocument(bytes), (key) => `key ${key}`);
     for (const setting of PATHS) {
       const value = config[setting];
-      if (value && !isAbsolute(value) && !NAMED_SOURCE.test(value)) config[setting] = join(dirname(path), value);
+      if (!value || isAbsolute(value) || (setting === 'source' && NAMED_SOURCE.test(value))) continue;
+      const joined = join(dirname(path), value);
+      // The folder ./mmlu must not turn into the data set of that name.
+      config[setting] = NAMED_SOURCE.test(joined) ? `./${joined}` : joined;
     }
     return config;
   } catch (error) {

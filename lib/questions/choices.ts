@@ -1,9 +1,10 @@
 import { InputError, show } from '../errors.js';
 import { letterAt } from '../records/letters.js';
+import { listInCell } from './cell.js';
 import { type Layout, valueAt } from './layout.js';
 import { type Fields, isFields } from './row.js';
 
-export const MAX_CHOICES = 26;
+const MAX_CHOICES = 26;
 
 export interface Choices {
   choices: string[];
@@ -17,6 +18,13 @@ export interface Choices {
 
 export const isBlank = (value: unknown): boolean =>
   value === undefined || value === null || (typeof value === 'string' && value.trim() === '');
+
+/** Text without the differences that a reader cannot see. */
+export const tidy = (text: string): string =>
+  text
+    .normalize()
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim();
 
 /** A value as text. `what` names it in the error. */
 export function textOf(value: unknown, what: string): string {
@@ -79,16 +87,11 @@ function fromObject(object: Fields): Choices {
   );
 }
 
-/** A list in one cell of a table. */
 function fromCell(cell: string, field: string): unknown {
-  try {
-    const list: unknown = JSON.parse(cell);
-    if (typeof list === 'object') return list;
-  } catch {
-    // The error below says more than the parser's.
-  }
+  const list = listInCell(cell);
+  if (list) return list;
   throw new InputError(
-    `field ${field} is ${show(cell)}, but must be a JSON list such as ["yes","no"]. Or give each option a column`,
+    `field ${field} is ${show(cell)}, but must be a list such as ["yes","no"]. Or give each option a column`,
   );
 }
 

@@ -2,7 +2,7 @@ import { InputError, show } from '../errors.js';
 import { check } from '../records/check.js';
 import { letterAt } from '../records/letters.js';
 import { type Choices, choicesIn, choicesInText, isBlank, isLettered, textOf } from './choices.js';
-import { type Layout, namesIn, notFound, valueAt } from './layout.js';
+import { type Layout, namesIn, notFound, ROLES, valueAt } from './layout.js';
 import { type Fields, isFields } from './row.js';
 
 /** A question as one row gives it. What its key means, and whether its options carry letters, the whole file tells. */
@@ -64,10 +64,10 @@ export function draftOf(row: Fields, layout: Layout): Draft {
   const found = choicesIn(row, layout) ?? choicesInText(stem);
   if (!found) throw notFound('choices', namesIn(row));
   const id = joined(row, layout.id, '/').trim() || undefined;
-  const { id: _id, subject: _subject, text: _text, choices: _choices, correct, ...rest } = own ? row : ({} as Fields);
   // A whole record of ours means what its schema says, whatever its options look like.
-  const whole = own && id !== undefined && found.choices.some((_, index) => letterAt(index) === correct);
-  const marked = whole && !found.labels ? found.choices.findIndex((_, at) => letterAt(at) === correct) : found.marked;
+  const stated = own && id && !found.labels ? found.choices.findIndex((_, at) => letterAt(at) === row.correct) : -1;
+  const marked = stated >= 0 ? stated : found.marked;
+  const rest = own ? Object.entries(row).filter(([name]) => !(ROLES as readonly string[]).includes(name)) : [];
   return {
     id,
     text: 'text' in found ? (found.text as string) : stem,
@@ -76,7 +76,7 @@ export function draftOf(row: Fields, layout: Layout): Draft {
     unordered: found.unordered,
     marked,
     keys: marked === undefined ? keysIn(row, layout) : [],
-    lettered: !whole && isLettered(found.choices),
-    rest: Object.keys(rest).length > 0 ? rest : undefined,
+    lettered: stated < 0 && isLettered(found.choices),
+    rest: rest.length > 0 ? Object.fromEntries(rest) : undefined,
   };
 }

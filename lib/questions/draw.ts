@@ -2,7 +2,11 @@ import { InputError, show } from '../errors.js';
 import { seeded } from '../random.js';
 import type { Question } from '../records/types.js';
 
-const spelling = (subject: string): string => subject.toLowerCase().replace(/[\s_-]+/g, ' ');
+const spelling = (subject: string): string =>
+  subject
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, ' ');
 
 /** The questions of these subjects, however their case and spaces are typed. */
 export function ofSubjects(questions: Question[], subjects: string[]): Question[] {
@@ -31,7 +35,7 @@ export function draw(questions: Question[], n: number, seed: number): Question[]
     .map((question) => ({ question, rank: seeded(seed, 'draw', question.id)() }))
     .sort((a, b) => a.rank - b.rank || (a.question.id < b.question.id ? -1 : 1))
     .map(({ question }) => {
-      const name = question.subject ?? '';
+      const name = spelling(question.subject ?? '');
       const subject = subjects.get(name) ?? { rank: seeded(seed, 'subject', name)(), taken: 0 };
       subjects.set(name, subject);
       return { question, round: subject.taken++, rank: subject.rank };

@@ -2,21 +2,18 @@ import { isUtf8 } from 'node:buffer';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import type { Context } from '../context.js';
-import { codeOf, InputError, lookUp, show, unreadable } from '../errors.js';
-import { parseDocument } from '../stream/document.js';
-import { parseChunks, readBytes } from '../stream/read.js';
-import { layoutOf, type Mapping, namesIn } from './layout.js';
-import { isFields, type Row } from './row.js';
+import { codeOf, InputError, show, unreadable } from '../errors.js';
+import { readBytes } from '../stream/read.js';
+import { type JsonOptions, readDocument, readLines } from './json.js';
+import type { Row } from './row.js';
 import type { SourceFile } from './source.js';
 
-export interface FormatOptions {
-  mapping: Mapping;
+export interface FormatOptions extends JsonOptions {
   encoding?: string;
-  split?: string;
 }
 
 /** The limit of a file that is read whole. JSONL is read line by line. */
-const MAX_FILE_BYTES = 256 * 2 ** 20;
+const MAX_FILE_BYTES = 128 * 2 ** 20;
 const HEAD_BYTES = 2 ** 16;
 const NAME_ENCODING = 'Name its encoding, as in --encoding windows-1252 or --encoding utf-16le, or save it as UTF-8';
 
@@ -90,21 +87,6 @@ function formatOf(head: string, file: string): 'table' | 'document' | 'lines' {
   return /\n\{"/.test(head) ? 'lines' : 'table';
 }
 
-/** The questions in a JSON value that is a list of them, or holds one. */
-function listIn(value: unknown, { mapping, split }: FormatOptions): unknown[] | undefined {
-  const isList = (one: unknown): one is unknown[] => Array.isArray(one) && isFields(one[0]);
-  if (Array.isArray(value)) return value;
-  if (!isFields(value)) return undefined;
-  const lists = Object.entries(value).filter(([, one]) => isList(one)) as [string, unknown[]][];
-  const holdsText = (one: unknown): boolean =>
-    isFields(one) && layoutOf(namesIn(one), mapping).text.some((field) => field.includes('.') || field in one);
-  const wrapped = lists.filter(([, list]) => holdsText(list[0]));
-  if (wrapped.length === 0 || (holdsText(value) && !mapping.text?.[0]?.includes('.'))) return undefined;
-  if (split !== undefined) return lookUp('split', split, Object.fromEntries(wrapped));
-  if (wrapped.length === 1) return wrapped[0]?.[1];
-  throw new InputError(`holds several lists: ${wrapped.map(([name]) => name).join(', ')}. Name one with --split`);
-}
-
 async function readText(
   [head, chunks]: [Buffer, Chunks],
   file: string,
@@ -117,28 +99,10 @@ async function readText(
   const format = formatOf(head.toString(), file);
   if (format === 'table') {
     const { readTable } = await import('./table.js');
-    return readTable(await wholeText(chunks, file), file, options.mapping, context, visit);
+    return readTable(await wholeText(chunks, file), file, options.mapping, visit);
   }
-  const placed = (error: unknown): never => {
-    throw error instanceof InputError ? error.at(file) : error;
-  };
-  const unwrapped = async (value: unknown): Promise<unknown[] | undefined> => listIn(value, options);
-  const visitAll = (list: unknown[]): void =>
-    list.forEach((value, index) => visit({ file, unit: 'item', number: index + 1, value }));
-  if (format === 'document') {
-    const value = await parseDocument(await wholeText(chunks, file)).catch(placed);
-    return visitAll((await unwrapped(value).catch(placed)) ?? [value]);
-  }
-  let first = true;
-  for await (const { records, origin } of parseChunks(chunks, file, context)) {
-    for (const [index, value] of records.entries()) {
-      // A whole document may stand on one line.
-      const list = first && isFields(value) && (await unwrapped(value).catch(placed));
-      first = false;
-      if (list) visitAll(list);
-      else visit({ file, unit: 'line', number: origin?.lines[index] ?? 0, value });
-    }
-  }
+  if (format === 'document') return readDocument(await wholeText(chunks, file), file, options, visit);
+  return readLines(chunks, file, options, context, visit);
 }
 
 /** Visits each row of a file of CSV, TSV, JSON, JSONL or Parquet, gzipped or not. */

@@ -1,5 +1,6 @@
 import { digest } from '../digest.js';
 import { InputError, show } from '../errors.js';
+import { tidy } from './choices.js';
 import { MMLU_SUBJECTS } from './mmlu.js';
 import { placeOfRow, type Row } from './row.js';
 
@@ -23,7 +24,7 @@ export class Ids {
 
   /** Other questions are named by their words, so that adding or moving a row leaves every other id as it was. */
   byContent(subject: string | undefined, text: string, choices: string[]): string {
-    const id = `${subject ?? 'q'}/${digest(JSON.stringify([text, ...choices.toSorted()]), 12)}`;
+    const id = `${subject ?? 'q'}/${digest(JSON.stringify([tidy(text), ...choices.map(tidy).sort()]), 12)}`;
     const earlier = this.next(id);
     return earlier === 0 ? id : `${id}-${earlier + 1}`;
   }

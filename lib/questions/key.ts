@@ -1,7 +1,7 @@
 import { InputError, show } from '../errors.js';
 import { indexOfLetter, letterAt } from '../records/letters.js';
 import type { Config } from '../records/types.js';
-import { type Choices, unprefixed } from './choices.js';
+import { type Choices, tidy, unprefixed } from './choices.js';
 import { placeOfRow, type Row } from './row.js';
 
 export type AnswerFormat = NonNullable<Config['answerFormat']>;
@@ -13,6 +13,7 @@ export interface Key extends Record<AnswerFormat, number | undefined> {
 }
 
 const FORMATS: readonly AnswerFormat[] = ['letter', 'text', '0-based', '1-based'];
+const WORDS: AnswerFormat[] = ['letter', 'text'];
 const MEANING: Record<AnswerFormat, string> = {
   letter: 'as a letter',
   text: "as an option's text",
@@ -23,7 +24,7 @@ const LABEL = /^(?:(?:option|choice) )?[([]?([A-Z]|\d+)[)\]]?[.:]?$/i;
 
 /** The one option that has this text, exactly or else in another case. */
 function byText(typed: string, choices: string[]): number | undefined {
-  for (const fold of [(text: string) => text.trim(), (text: string) => text.trim().toLowerCase()]) {
+  for (const fold of [tidy, (text: string) => tidy(text).toLowerCase()]) {
     const wanted = fold(typed);
     const hits = choices.flatMap((choice, index) => (fold(choice) === wanted ? [index] : []));
     if (hits.length > 0) return hits.length === 1 ? hits[0] : undefined;
@@ -42,7 +43,7 @@ function byLabel(typed: string, { choices, labels }: Choices): number | undefine
   return !letter || rest === '' || [choice.trim(), unprefixed(choice).rest.trim()].includes(rest) ? index : undefined;
 }
 
-/** Every way to read a key. `options` may still carry their letters. */
+/** Every way to read a key. */
 export function readKey(field: string, typed: string, options: Choices): Key {
   const { choices } = options;
   const letter = byLabel(typed, options);
@@ -96,7 +97,12 @@ export function formatsOf(all: Keyed[], given?: AnswerFormat): AnswerFormat[] {
         'Mend the wrong one, or give --answer-format 0-based or --answer-format 1-based',
     ).at(placeOfRow(last.row));
   }
-  return ['letter', 'text'];
+  // Where some keys can only be positions, a number that matches an option's text may be one too.
+  const counts = keyed.some(({ key }) => readings(key, WORDS).length === 0);
+  const open =
+    counts && keyed.find(({ key }) => key.letter === undefined && key.text !== undefined && !isPlain(key, FORMATS));
+  if (open) throw ambiguous(open.key, FORMATS).at(placeOfRow(open.row));
+  return WORDS;
 }
 
 /** The index of the right option. `others` are the row's further fields that hold its key, which must not differ. */
@@ -104,11 +110,14 @@ export function rightOption(key: Key, others: Key[], formats: AnswerFormat[], ch
   const [format] = readings(key, formats);
   if (format === undefined) {
     const could = readings(key).map((one) => `--answer-format ${one}`);
-    throw new InputError(
-      `field ${key.field} is ${show(key.typed)}, but must name exactly one of the ${choices.length} options, ` +
-        `${readings(key).length > 0 ? 'as the other keys do' : `A to ${letterAt(choices.length - 1)}`}. ` +
-        `Mend it${could.length > 0 ? `, or give ${could.join(' or ')}` : ''}`,
-    );
+    const found = `field ${key.field} is ${show(key.typed)}`;
+    if (could.length > 0) {
+      throw new InputError(
+        `${found}, but not every key is of that kind. Mend the odd one, or give ${could.join(' or ')}`,
+      );
+    }
+    const last = letterAt(choices.length - 1);
+    throw new InputError(`${found}, but must name exactly one of the options, A to ${last}. Mend it`);
   }
   if (!isPlain(key, formats)) throw ambiguous(key, formats);
   const index = key[format] as number;

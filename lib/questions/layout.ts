@@ -1,7 +1,7 @@
 import { InputError, show } from '../errors.js';
 import { type Fields, isFields } from './row.js';
 
-const ROLES = ['id', 'subject', 'text', 'choices', 'correct'] as const;
+export const ROLES = ['id', 'subject', 'text', 'choices', 'correct'] as const;
 type Role = (typeof ROLES)[number];
 
 /** The fields that the user named for each part of a question. An empty list says that there is none. */
@@ -29,6 +29,7 @@ const NAMES = {
   labels: 'choicelabels optionlabels',
   passage: 'passage context article',
 };
+const OWN_FIELDS = ['id', 'text', 'choices', 'correct'];
 /** These often mean something else, so they are the key only where nothing else is. */
 const VAGUE_KEYS = 'key target label solution';
 const OPTION = /^(?:(?:option|choice|answer|opt|op)?([a-z])|(?:option|choice|answer|opt)(\d\d?))$/;
@@ -101,7 +102,8 @@ export function layoutOf(names: string[], mapping: Mapping): Layout {
   const isPassage = (name: string): boolean => texts.length > 1 && plain(name) === 'text' && all('question').length > 0;
   return {
     id: first(NAMES.id),
-    subject: first(NAMES.subject),
+    // In a record of ours, a category is one of the further fields.
+    subject: first(OWN_FIELDS.every((name) => names.includes(name)) ? 'subject' : NAMES.subject),
     text: texts.filter((name) => !isPassage(name)).slice(0, 1),
     choices: either(first(NAMES.choices), optionColumns(free)),
     correct: either(all(NAMES.correct), all(VAGUE_KEYS)),

@@ -7,7 +7,7 @@ import { type Draft, draftOf, fieldsOf, joined } from './draft.js';
 import { type FormatOptions, readRows } from './formats.js';
 import { Ids } from './ids.js';
 import { type AnswerFormat, formatsOf, type Key, readKey, rightOption } from './key.js';
-import { type Layout, layoutOf, type Mapping, namesIn, valueAt } from './layout.js';
+import { type Layout, layoutOf, type Mapping, namesIn, ROLES, valueAt } from './layout.js';
 import { attempt, type Fields, type Row } from './row.js';
 import type { SourceFile } from './source.js';
 
@@ -43,25 +43,24 @@ function layouts(mapping: Mapping): (row: Fields) => Layout {
 async function entriesIn(file: SourceFile, options: ReadOptions, ids: Ids, context: Context): Promise<Entry[]> {
   const entries: Entry[] = [];
   const layoutFor = layouts(options.mapping);
-  const unseen = new Set(['id', 'subject'] as const);
+  // A misspelt field would pass for one that is always empty.
+  let unseen = ROLES.flatMap((role) => (options.mapping[role] ?? []).map((field, at) => ({ role, field, at })));
   await readRows(file, options, context, (row) =>
     attempt(row, context, () => {
       const fields = fieldsOf(row.value);
       const layout = layoutFor(fields);
-      for (const role of unseen)
-        if (layout[role].every((one) => valueAt(fields, one) !== undefined)) unseen.delete(role);
+      unseen = unseen.filter(({ role, at }) => valueAt(fields, layout[role][at] as string) === undefined);
       const subject = joined(fields, layout.subject, '/').trim() || file.subject;
       // A row that is skipped keeps its place, so that the ids after it stay as they are.
       const place = ids.byPlace(subject, file.split);
+      if (row.fault) throw new InputError(row.fault);
       const draft = draftOf(fields, layout);
-      entries.push({ row: context.skip && !row.raw ? row : { ...row, value: undefined }, draft, subject, place });
+      entries.push({ row: context.skip ? row : { ...row, value: undefined, raw: undefined }, draft, subject, place });
     }),
   );
-  const [role] = unseen;
-  if (entries.length === 0 || !role) return entries;
-  throw new InputError(
-    `no row has ${options.mapping[role]?.join('+')}, which --map gives for the ${role}. Check it`,
-  ).at(file.name);
+  const [missing] = unseen;
+  if (entries.length === 0 || !missing) return entries;
+  throw new InputError(`no row has ${missing.field}, which --map gives for ${missing.role}. Check it`).at(file.name);
 }
 
 /** A row's keys, a letter before any other kind. */

@@ -6,10 +6,11 @@ export interface Row {
   file: string;
   unit: 'line' | 'row' | 'item';
   number: number;
-  /** Its fields, if it is well formed. */
   value: unknown;
-  /** Its bytes, where JSON would not give them back. */
+  /** Its bytes, where they are at hand. */
   raw?: Buffer;
+  /** What is wrong with its form. Such a row still takes its place among the rest. */
+  fault?: string;
 }
 
 export type Fields = Record<string, unknown>;
@@ -20,6 +21,15 @@ export function isFields(value: unknown): value is Fields {
 
 export function placeOfRow({ file, unit, number }: Row): string {
   return `${file}, ${unit} ${number}`;
+}
+
+/** Bad input that the work meets gains this place. */
+export function within<T>(place: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof InputError ? error.at(place) : error;
+  }
 }
 
 /** Works on one row. Bad input gains the row's place, or under --skip-invalid is set aside and gives undefined. */

@@ -3,14 +3,18 @@ import { seeded, shuffled } from '../random.js';
 import { indexOfLetter, letterAt } from '../records/letters.js';
 import type { Question } from '../records/types.js';
 import { count } from '../text.js';
-import { isLettered } from './choices.js';
+import { isLettered, tidy } from './choices.js';
 import type { QuestionSet } from './read.js';
 
 /** Below these sizes, keys that are all A are likely to be chance. */
 const [FEWEST_IN_ALL, FEWEST_IN_A_FILE] = [3, 10];
 
-const BY_PLACE =
-  /\b(?:(?:all|none|both|neither|either|any|each|one|two|three) (?:of )?(?:the )?(?:\w{1,12} )?(?:above|below|preceding|foregoing)\b(?! (?:the|an?|\d))|(?:above|previous|preceding|first|second|third|last)(?: two| three)? (?:options?|choices?|answers?)\b|(?:options?|choices?|answers?) \d\b)/i;
+const BY_PLACE = [
+  /\b(all|none|both|neither|either|any|each|one|two|three) (of )?(the )?(\w{1,12} )?(above|below|preceding|foregoing)\b(?! (the|an?|\d+)\b)/i,
+  /\b(above|previous|preceding|first|second|third|last)( two| three)? (options?|choices?|answers?)\b/i,
+  /\b(options?|choices?|answers?) \d\b/i,
+  /^(all|none|both|neither|either|any) of (these|those|them)\b|^(both|neither)\.?$/i,
+];
 const BY_LETTER = [
   /(?<![\w'’-])\(?([a-z])\)?(?:,? (?:and|or|nor|but not|&) |, ?| ?& ?)\(?([a-z])\)?(?![\w'’-])/gi,
   /\b(?:options?|choices?|answers?|same as) \(?([a-z])\)?(?! [a-z]{4}|\w)/gi,
@@ -21,9 +25,9 @@ const BY_LETTER = [
 export function referToEachOther(choices: string[]): boolean {
   const isOption = (letter?: string): boolean => !letter || indexOfLetter(letter.toUpperCase()) < choices.length;
   const refers = (choice: string): boolean =>
-    BY_PLACE.test(choice) ||
+    BY_PLACE.some((pattern) => pattern.test(choice)) ||
     BY_LETTER.some((pattern) => [...choice.matchAll(pattern)].some(([, ...letters]) => letters.every(isOption)));
-  return isLettered(choices) || choices.some((choice) => refers(choice.replace(/\s+/g, ' ').trim()));
+  return isLettered(choices) || choices.some((choice) => refers(tidy(choice)));
 }
 
 function withShuffledChoices(question: Question, seed: number): Question {

@@ -36,7 +36,7 @@ export function expand<A, B>(make: (record: A) => readonly B[], skip?: Context['
       } catch (cause) {
         const error = cause instanceof InputError ? cause.at(placeOf(batch, index)) : cause;
         if (!skip || !(error instanceof InputError)) return { ...result, error };
-        skip(error, Buffer.isBuffer(record) ? record : JSON.stringify(record));
+        skip(error, batch.origin?.raw?.[index] ?? JSON.stringify(record));
       }
     }
     return result;

@@ -57,7 +57,8 @@ export function parseLine(line: Buffer, { advice, prepare }: Dialect = {}): unkn
       `longer than ${MAX_LINE_BYTES / 2 ** 20} MB, which is the limit. ${advice ?? 'Write one record a line'}`,
     );
   }
-  if (!isUtf8(line)) throw new InputError('not UTF-8 text. Save the file as UTF-8, or convert it with iconv');
+  if (!isUtf8(line))
+    throw new InputError('not UTF-8 text. Save the file as UTF-8; for questions, --encoding names another');
   // A byte order mark counts as white space here, as does the CR of a CRLF.
   const text = (prepare?.(line) ?? line).toString().trim();
   if (text === '') return undefined;

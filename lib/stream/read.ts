@@ -44,8 +44,11 @@ export async function* parseChunks(
   const parse = expand((line: Buffer) => [parseLine(line)].filter((value) => value !== undefined), context.skip);
   let seen = 0;
   function* parsed(lines: Buffer[]): Generator<Batch<unknown>> {
-    const batch = parse({ records: lines, origin: { file, lines: lines.map(() => ++seen) } });
-    if (batch.records.length > 0) yield { records: batch.records, origin: batch.origin };
+    const before = seen;
+    const batch = parse({ records: lines, origin: { file, lines: lines.map(() => ++seen), raw: lines } });
+    const numbers = batch.origin?.lines ?? [];
+    const raw = context.skip && numbers.map((number) => lines[number - before - 1] as Buffer);
+    if (batch.records.length > 0) yield { records: batch.records, origin: { file, lines: numbers, raw } };
     if ('error' in batch) throw batch.error;
   }
   for await (const chunk of chunks) yield* parsed(splitter.push(chunk));

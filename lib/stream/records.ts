@@ -2,7 +2,12 @@
 export interface Batch<T> {
   records: T[];
   /** Where each record was read, for error messages. Records made in memory have a number but no file. */
-  origin?: { file?: string; lines: number[] };
+  origin?: {
+    file?: string;
+    lines: number[];
+    /** The lines as they were read, where a bad one may have to be set aside. */
+    raw?: Buffer[];
+  };
 }
 
 /** What a stage takes: an array, any (async) iterable, or the output of another stage. */

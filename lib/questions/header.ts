@@ -1,0 +1,95 @@
+import { type Options, parse } from 'csv-parse/sync';
+import { InputError, show } from '../errors.js';
+import { MAX_LINE_BYTES } from '../stream/json.js';
+import { isBlank } from './choices.js';
+import { layoutOf, type Mapping, notFound, plain } from './layout.js';
+
+const DELIMITERS = [',', '\t', ';', '|'];
+/** How far down the header may stand. */
+const [TOP_ROWS, TOP_BYTES] = [30, 2 ** 20];
+const LONGEST_NAME = 200;
+const MMLU_COLUMNS = ['question', 'A', 'B', 'C', 'D', 'answer'];
+export const MAX_COLUMNS = 1000;
+
+/** How a table is written. */
+export interface Shape {
+  dialect: Options & { delimiter: string };
+  columns: string[];
+  /** How many records come before the first question. */
+  above: number;
+}
+
+const DIALECT: Options = {
+  record_delimiter: ['\r\n', '\n', '\r'],
+  relax_column_count: true,
+  relax_quotes: true,
+  skip_empty_lines: true,
+  max_record_size: MAX_LINE_BYTES,
+  // All the cells past the limit come as one.
+  ignore_last_delimiters: MAX_COLUMNS + 1,
+};
+
+export const filled = (cells: string[]): number => cells.filter((cell) => !isBlank(cell)).length;
+/** A title has one cell. */
+const body = (rows: string[][]): string[][] => rows.filter((row) => filled(row) > 1);
+const names = (cells: string[]): string[] =>
+  cells.map((cell) => (cell.length > LONGEST_NAME ? '' : cell.trim().replace(/^"(.*)"$/, '$1')));
+
+/** What a header lacks. It need not have options, as the question's text may hold them. */
+function lacking(cells: string[], mapping: Mapping): 'text' | 'correct' | undefined {
+  const header = names(cells);
+  const layout = layoutOf(header, mapping);
+  return (['text', 'correct'] as const).find((role) => !layout[role].some((field) => header.includes(field)));
+}
+
+/** MMLU's files have no header: a question, four options and a letter. */
+function isMmlu(rows: string[][]): boolean {
+  const fits = (cells: string[]): boolean =>
+    cells.findLastIndex((cell) => !isBlank(cell)) === 5 && /^[A-D]$/i.test(cells[5]?.trim() ?? '');
+  const [first = []] = rows;
+  const startsWithId = rows.every(([cell = '']) => /^[\w/-]{0,40}\d$/.test(cell));
+  return fits(first) && !startsWithId && !!lacking(first, {}) && rows.filter(fits).length > rows.length / 2;
+}
+
+function checkHeader(columns: string[], mapping: Mapping): void {
+  const used = new Set(Object.values(layoutOf(columns, mapping)).flat().map(plain));
+  const spelt = columns.map(plain);
+  const twice = columns.find((name, at) => used.has(plain(name)) && spelt.indexOf(plain(name)) < at);
+  if (twice !== undefined) throw new InputError(`two columns are named ${show(twice)}. Rename or remove one`);
+}
+
+/** Finds the delimiter and the header: the first row that names a question and a key. */
+export function shapeOf(bytes: Buffer, mapping: Mapping): Shape {
+  const mapped = Object.values(mapping).flat();
+  let widest = { dialect: { ...DIALECT, delimiter: ',' }, rows: [] as string[][], cells: 0 };
+  for (const delimiter of DELIMITERS) {
+    const dialect = { ...DIALECT, delimiter };
+    const rows = parse(bytes.subarray(0, TOP_BYTES), { ...dialect, to: TOP_ROWS, skip_records_with_error: true });
+    if (mapped.length === 0 && isMmlu(body(rows))) {
+      return { dialect, columns: MMLU_COLUMNS, above: rows.findIndex((row) => filled(row) > 1) };
+    }
+    const header = rows.find((cells) => !lacking(cells, mapping));
+    if (header) {
+      checkHeader(names(header), mapping);
+      // Spaces are part of a cell, unless the header shows that one follows every delimiter.
+      const trim = header.slice(1).every((cell) => cell.startsWith(' '));
+      return { dialect: { ...dialect, trim }, columns: names(header), above: rows.indexOf(header) + 1 };
+    }
+    const cells = body(rows).flat().length;
+    if (cells > widest.cells) widest = { dialect, rows, cells };
+  }
+  const { dialect, rows } = widest;
+  const [first] = body(rows);
+  if (!first) {
+    throw new InputError(
+      `not JSON, and not a table of questions: it starts ${show(bytes.toString('utf8', 0, 200))}. ` +
+        'Give CSV, TSV, JSON, JSONL or Parquet',
+    );
+  }
+  if (mapped.length > 0 && mapped.every((field) => /^\d+$/.test(field))) {
+    const length = Math.max(...rows.map((row) => row.length));
+    return { dialect, columns: Array.from({ length }, (_, at) => `${at + 1}`), above: rows.indexOf(first) };
+  }
+  const { message } = notFound(lacking(first, mapping) ?? 'text', first);
+  throw new InputError(`${message}. If the file has no header, give numbers: --map text=1,choices=2+3+4,correct=5`);
+}

@@ -1,0 +1,79 @@
+import type { Context } from '../context.js';
+import { InputError, lookUp, messageOf } from '../errors.js';
+import { MAX_DOCUMENT_BYTES, parseDocument } from '../stream/document.js';
+import { checkShape, MAX_LINE_BYTES } from '../stream/json.js';
+import { parseChunks } from '../stream/read.js';
+import { layoutOf, type Mapping, namesIn, valueAt } from './layout.js';
+import { isFields, type Row, within } from './row.js';
+
+export interface JsonOptions {
+  mapping: Mapping;
+  split?: string;
+}
+
+const MAX_FILE_VALUES = 2_000_000;
+
+/** The list of questions in a value that is one, or that wraps one as {"examples": […]} does. */
+function listIn(value: unknown, { mapping, split }: JsonOptions): unknown[] | undefined {
+  const isQuestion = (one: unknown): boolean =>
+    isFields(one) && layoutOf(namesIn(one), mapping).text.some((field) => valueAt(one, field) !== undefined);
+  if (Array.isArray(value)) return value;
+  if (!isFields(value) || isQuestion(value)) return undefined;
+  const lists = Object.entries(value).filter(([, one]) => Array.isArray(one) && isFields(one[0]));
+  // Options that are objects have a text too, but no key.
+  const wrapped = lists.filter(([name]) => !layoutOf([name], mapping).choices.includes(name)) as [string, unknown[]][];
+  if (wrapped.length <= 1) return wrapped[0]?.[1];
+  if (split !== undefined) return lookUp('split', split, Object.fromEntries(wrapped));
+  throw new InputError(`holds several lists: ${wrapped.map(([name]) => name).join(', ')}. Name one with --split`);
+}
+
+function visitAll(list: unknown[], file: string, visit: (row: Row) => void): void {
+  for (const [index, value] of list.entries()) visit({ file, unit: 'item', number: index + 1, value });
+}
+
+async function parsed(bytes: Buffer): Promise<unknown> {
+  if (bytes.length > MAX_LINE_BYTES) {
+    throw new InputError(
+      `larger than ${MAX_LINE_BYTES / 2 ** 20} MB, which is the limit for one JSON value. Make it JSONL: jq -c '.[]'`,
+    );
+  }
+  checkShape(bytes, MAX_FILE_VALUES);
+  try {
+    return JSON.parse(bytes.toString());
+  } catch (error) {
+    // The slower parser is for files that people type: it takes their comments, and names the line of a mistake.
+    if (bytes.length <= MAX_DOCUMENT_BYTES) return parseDocument(bytes);
+    throw new InputError(`not JSON (${messageOf(error)}). Check that the file is whole`);
+  }
+}
+
+export async function readDocument(
+  bytes: Buffer,
+  file: string,
+  options: JsonOptions,
+  visit: (row: Row) => void,
+): Promise<void> {
+  const value = await parsed(bytes).catch((error) => {
+    throw error instanceof InputError ? error.at(file) : error;
+  });
+  visitAll(within(file, () => listIn(value, options)) ?? [value], file, visit);
+}
+
+export async function readLines(
+  chunks: AsyncIterable<Buffer>,
+  file: string,
+  options: JsonOptions,
+  context: Context,
+  visit: (row: Row) => void,
+): Promise<void> {
+  let first = true;
+  for await (const { records, origin } of parseChunks(chunks, file, context)) {
+    for (const [index, value] of records.entries()) {
+      // A whole document may stand on one line. A trial is no such thing, although it holds a list of messages.
+      const list = first && isFields(value) && !('id' in value) && within(file, () => listIn(value, options));
+      first = false;
+      if (list) visitAll(list, file, visit);
+      else visit({ file, unit: 'line', number: origin?.lines[index] ?? 0, value, raw: origin?.raw?.[index] });
+    }
+  }
+}
