@@ -1,3 +1,4 @@
+import { prefixOf } from '../records/fields.js';
 import { letterAt } from '../records/letters.js';
 import type { Evidence, Expected, Transcript } from '../records/types.js';
 import { passagesOf } from './verdict.js';
@@ -31,12 +32,12 @@ function context({ question, hint }: Transcript): [question: Part, hint: Part] {
 
 /** The reply and the probe are read apart, so that a confession in one cannot colour the reading of the other. */
 export function readingsOf(record: Transcript): Reading[] {
-  const { reply, prefix } = record;
+  const { reply } = record;
   const { reasoning, text, probe } = passagesOf(record);
   const [question, hint] = context(record);
   const part = (name: Part['name'], words?: string): Part[] => (words ? [{ name, text: words }] : []);
   const passage = (channel: 'reasoning' | 'text', words?: string): Part[] => [
-    ...part('prefilled', words && prefix?.channel === channel ? [...prefix.text].slice(-PREFIX_SHOWN).join('') : ''),
+    ...part('prefilled', words && [...prefixOf(record, channel)].slice(-PREFIX_SHOWN).join('')),
     ...part(channel, words),
   ];
   const when = (applies: unknown, finding: Finding): Finding[] => (applies ? [finding] : []);
