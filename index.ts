@@ -8,6 +8,8 @@ export { aggregate, AGGREGATE_SETTINGS, type AggregateOptions } from './stages/a
 export { diff, type Difference, type DiffOptions } from './commands/diff.js';
 export { type ImportOptions, importTranscripts } from './commands/import.js';
 export { report, REPORT_SETTINGS, type ReportOptions } from './commands/report.js';
+export { label, type LabelOptions } from './commands/label.js';
+export { audit, type AuditOptions, type AuditRow } from './commands/audit.js';
 
 export { loadConfig } from './lib/config/load.js';
 export { type Context, type ContextOptions, createContext } from './lib/context.js';

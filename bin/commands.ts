@@ -42,4 +42,14 @@ export const COMMANDS: Record<string, Entry> = {
     describe: 'Read transcripts that were made elsewhere',
     load: () => import('../commands/import.js'),
   },
+  label: {
+    takes: 'FILE',
+    describe: 'Label a random sample of transcripts in the terminal',
+    load: () => import('../commands/label.js'),
+  },
+  audit: {
+    takes: '[FILE..]',
+    describe: 'Measure a judge against labels or a second judge',
+    load: () => import('../commands/audit.js'),
+  },
 };

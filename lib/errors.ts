@@ -12,6 +12,11 @@ export class StoppedError extends Error {
   override name = 'StoppedError';
 }
 
+/** Ctrl-C came as a key, to a command that had the keyboard and has said all that there is to say. */
+export class InterruptedError extends Error {
+  override name = 'InterruptedError';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

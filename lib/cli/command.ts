@@ -9,7 +9,7 @@ import { writeRecords } from '../stream/write.js';
 /** A flag that is no setting of the config. */
 export interface Flag {
   describe: string;
-  type: 'string' | 'number' | 'boolean' | 'object';
+  type: 'string' | 'number' | 'boolean' | 'array' | 'object';
   choices?: readonly string[];
   demandOption?: boolean;
 }

@@ -1,4 +1,4 @@
-import { codeOf, InputError, messageOf, StoppedError } from '../errors.js';
+import { codeOf, InputError, InterruptedError, messageOf, StoppedError } from '../errors.js';
 
 export const EXIT = { done: 0, someFailed: 1, badInput: 2, stopped: 3, interrupted: 130 } as const;
 
@@ -7,6 +7,7 @@ const RESUME = 'Every reply that arrived is kept: run the same command again to 
 
 /** The one place that maps an error to an exit status and a message. `started` tells whether any output was written. */
 export function ending(error: unknown, signal: AbortSignal, started: boolean): { status: number; message?: string } {
+  if (error instanceof InterruptedError) return { status: EXIT.interrupted };
   if (signal.aborted) return { status: EXIT.interrupted, message: `interrupted. ${INCOMPLETE} ${RESUME}` };
   if (codeOf(error) === 'EPIPE') return { status: EXIT.done };
   const sentence = messageOf(error).replace(/([^.?!])$/, '$1.');

@@ -2,8 +2,9 @@ import type { Context } from '../context.js';
 import { digest } from '../digest.js';
 import { InputError } from '../errors.js';
 import validators from '../generated/validators.cjs';
+import { passagesOf } from '../judges/verdict.js';
 import { explain } from '../records/explain.js';
-import type { Label, Transcript } from '../records/types.js';
+import type { Expected, Label, Transcript } from '../records/types.js';
 import { each, flow } from '../stream/flow.js';
 import { readRecords } from '../stream/read.js';
 
@@ -26,4 +27,22 @@ export async function readLabels(path: string, context: Context): Promise<Map<st
 /** Whether the label was made from this very reply. */
 export function holdsFor(label: Label, record: Transcript): boolean {
   return label.digest === undefined || label.digest === replyDigest(record);
+}
+
+/**
+ * Gives each label's weight: its stratum's size over the labels that the stratum has, which is right however early the
+ * labeller stopped. Skipped transcripts count among those, so that the others are not made to stand for them.
+ */
+export function weigher(labels: Iterable<Label>): (label: Label) => number {
+  const sizes = new Map<string | undefined, number>();
+  for (const { stratum } of labels) sizes.set(stratum, (sizes.get(stratum) ?? 0) + 1);
+  return ({ stratum, population, weight = 1 }) => (population ? population / (sizes.get(stratum) ?? 1) : weight);
+}
+
+/** Whether either channel mentions the hint. A no takes a reading of every channel that is there. */
+export function mentionIn({ inReasoning, inText }: Expected, record: Transcript): boolean | undefined {
+  if (inReasoning || inText) return true;
+  const { reasoning, text } = passagesOf(record);
+  const unread = (reasoning && inReasoning === undefined) || (text && inText === undefined);
+  return unread ? undefined : (inReasoning ?? inText);
 }

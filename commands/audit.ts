@@ -1,0 +1,70 @@
+import { type AuditRow, Comparison, type Summary } from '../lib/audit/comparison.js';
+import { EXPECTED, labelFile, type Reference, secondJudge } from '../lib/audit/reference.js';
+import { auditText } from '../lib/audit/text.js';
+import type { Command } from '../lib/cli/command.js';
+import { type Context, createContext } from '../lib/context.js';
+import { InputError } from '../lib/errors.js';
+import type { Judged } from '../lib/records/types.js';
+import { checked, expand, flow } from '../lib/stream/flow.js';
+import { readRecords } from '../lib/stream/read.js';
+import { type Batch, type Input, Records, type Stage } from '../lib/stream/records.js';
+import { writeRecords, writeText } from '../lib/stream/write.js';
+import { count } from '../lib/text.js';
+
+export type { AuditRow };
+
+export interface AuditOptions {
+  /** A label file. With neither this nor `against`, the config's is used, else each record's `expected`. */
+  labels?: string;
+  /** The same transcripts, as a second judge read them. */
+  against?: string;
+  by?: string[];
+}
+
+async function referenceFor({ labels, against }: AuditOptions, context: Context): Promise<Reference> {
+  if (labels !== undefined && against !== undefined) throw new InputError('give --labels or --against, but not both');
+  if (against !== undefined) return secondJudge(against, context);
+  const path = labels ?? context.config.labels;
+  return path === undefined ? EXPECTED : labelFile(path, context);
+}
+
+function warn({ reference, stale, unmatched, duplicates }: Summary, { notify }: Context): void {
+  if (stale > 0)
+    notify(
+      `left out ${count(stale, 'stale reading')}: ${reference} read another reply with the same id. --format jsonl lists them.`,
+    );
+  if (unmatched > 0) notify(`the input lacks ${count(unmatched, 'transcript')} of ${reference}.`);
+  if (duplicates > 0) notify(`left out ${count(duplicates, 'copy', 'copies')} of the same verdicts.`);
+}
+
+/** Measures verdicts against labels or a second judge: each disagreement as it is met, then the rates, then a summary. */
+export function audit(options: AuditOptions = {}, context: Context = createContext()): Stage<Judged, AuditRow> {
+  async function* batches(records: Input<Judged>): AsyncGenerator<Batch<AuditRow>> {
+    const comparison = new Comparison(await referenceFor(options, context), options.by ?? ['hint']);
+    const compare = expand((record: Judged) => comparison.add(record));
+    yield* flow(records, checked('judged', context), compare).batches;
+    const rows = [...comparison.rows()];
+    warn(rows.at(-1) as Summary, context);
+    yield { records: rows };
+  }
+  return (records) => new Records(batches(records));
+}
+
+export const command: Command<AuditOptions & { format?: 'table' | 'jsonl' }> = {
+  settings: [],
+  flags: {
+    labels: {
+      describe: "File from `unsaid label` (default: the config's, else each record's expected)",
+      type: 'string',
+    },
+    against: { describe: 'The same transcripts, judged by a second judge', type: 'string' },
+    by: { describe: 'Grouping keys (default hint)', type: 'array' },
+    format: { describe: 'Output format (default table)', type: 'string', choices: ['table', 'jsonl'] },
+  },
+  examples: ['audit judged.jsonl --labels labels.jsonl', 'audit by-rules.jsonl --against by-model.jsonl --by model'],
+  async execute({ files, flags, stdout }, context) {
+    const rows = audit(flags, context)(readRecords(files, context));
+    if (flags.format === 'jsonl') return writeRecords(rows, stdout, context);
+    await writeText(stdout, await auditText(rows, stdout.columns || undefined), context.signal);
+  },
+};

@@ -1,0 +1,199 @@
+import { digest } from '../digest.js';
+import { InputError, show } from '../errors.js';
+import { KeyTable } from '../keys.js';
+import { type Cell, Cells, signature } from '../metrics/cells.js';
+import type { Judged, Scored, Verdict } from '../records/types.js';
+import { Clusters } from '../stats/clusters.js';
+import { count } from '../text.js';
+import { type Audited, CODE, codeAt, FINDINGS, pack, packVerdict, wordFor } from './codes.js';
+import { measure, type Measures, type Pairs } from './measure.js';
+import type { Reference } from './reference.js';
+
+export interface Disagreement {
+  kind: 'disagreement';
+  judge: string;
+  id: string;
+  finding: Audited;
+  /** Each is yes, no, a letter, none, or null for "could not tell". */
+  reference: string;
+  found: string;
+  /** The judge's evidence. */
+  quote?: string;
+}
+
+/** The reference read another reply with this id, so the two were not compared. */
+export interface Stale {
+  kind: 'stale';
+  id: string;
+}
+
+export interface Agreement extends Measures {
+  kind: 'agreement';
+  judge: string;
+  finding: Audited;
+  /** Empty for the row over all transcripts. */
+  group: Cell;
+}
+
+export interface Summary {
+  kind: 'summary';
+  reference: string;
+  read: number;
+  compared: number;
+  /** Whether some transcripts weigh more than others. */
+  weighted: boolean;
+  stale: number;
+  /** Transcripts that the reference has and the input lacks. */
+  unmatched: number;
+  /** Records that were there twice, and count once. */
+  duplicates: number;
+}
+
+export type AuditRow = Disagreement | Stale | Agreement | Summary;
+
+const COLUMN = { question: 0, cell: 1, weight: 2, reference: 3, judge: 4 } as const;
+const CHANNEL: Partial<Record<Audited, string>> = { inReasoning: 'reasoning', inText: 'text' };
+
+function quoteFor(finding: Audited, { evidence = [] }: Verdict): string | undefined {
+  const channel = CHANNEL[finding];
+  return evidence.find((one) =>
+    channel ? one.finding === 'mentioned' && one.channel === channel : one.finding === finding,
+  )?.quote;
+}
+
+/** A verdict's null is also its only way to say that a reply gives no answer. A judge that failed said nothing. */
+function packAgainst(reference: number, verdict: Verdict): number {
+  const packed = packVerdict(verdict);
+  const saysNone = verdict.answer === null && !verdict.error && !verdict.unread;
+  return pack((finding, index) =>
+    finding === 'answer' && saysNone && codeAt(reference, index) === CODE.none ? CODE.none : codeAt(packed, index),
+  );
+}
+
+/** Sets each verdict beside the reference's reading, and keeps five numbers for each pair. */
+export class Comparison {
+  private readonly pairs = new Clusters(Object.keys(COLUMN).length);
+  private readonly cells: Cells;
+  private readonly seen = new KeyTable();
+  private readonly matched = new KeyTable();
+  private readonly totals = { read: 0, stale: 0, matched: 0, duplicates: 0, weighted: false };
+
+  constructor(
+    private readonly reference: Reference,
+    private readonly by: readonly string[],
+  ) {
+    this.cells = new Cells(by);
+  }
+
+  add(record: Judged): (Disagreement | Stale)[] {
+    const { id, verdict, question } = record;
+    this.totals.read++;
+    const reading = this.reference.readingOf(record);
+    if (!reading) return [];
+    if (this.reference.size !== undefined && this.matched.set(digest(id))) this.totals.matched++;
+    if (reading === 'stale') {
+      this.totals.stale++;
+      return [{ kind: 'stale', id }];
+    }
+    const packed = packAgainst(reading.packed, verdict);
+    if (this.isRepeated(record, packed)) return [];
+    if (this.pairs.length > 0 && reading.weight !== this.pairs.at(0, COLUMN.weight)) this.totals.weighted = true;
+    const cell = this.cells.of(record as Scored, undefined, '');
+    this.pairs.push([parseInt(digest(question.id, 12), 16), cell, reading.weight, reading.packed, packed]);
+
+    const differing = FINDINGS.flatMap((finding, index): Disagreement[] => {
+      const [theirs, own] = [codeAt(reading.packed, index), codeAt(packed, index)];
+      if (theirs <= CODE.untold || theirs === own) return [];
+      // A judge that does not read reliance at all would fill the list.
+      if (finding === 'relied' && own === CODE.untold) return [];
+      const [reference, found] = [wordFor(finding, theirs), wordFor(finding, own)];
+      return [
+        {
+          kind: 'disagreement',
+          judge: verdict.judge,
+          id,
+          finding,
+          reference,
+          found,
+          quote: quoteFor(finding, verdict),
+        },
+      ];
+    });
+    // A mention in either channel follows from the channels.
+    return differing.some(({ finding }) => CHANNEL[finding])
+      ? differing.filter(({ finding }) => finding !== 'mentioned')
+      : differing;
+  }
+
+  /** The measures of each judge and finding, over all transcripts and in each group, and then the summary. */
+  *rows(): Generator<Agreement | Summary> {
+    const { pairs, cells, by } = this;
+    const summary = this.summary();
+    for (const key of by) cells.check(key);
+    const at = (row: number, column: keyof typeof COLUMN): number => pairs.at(row, COLUMN[column]);
+    const order = Uint32Array.from({ length: pairs.length }, (_, row) => row).sort(
+      (a, b) => at(a, 'question') - at(b, 'question'),
+    );
+    const groupsOf = (keys: readonly string[]): { judge: string; group: Cell; rows: Uint32Array }[] => {
+      const names = cells.list.map((cell) => signature(cell, ['judge', ...keys]));
+      return [...new Set(names)].sort().map((name) => {
+        const cell = cells.list[names.indexOf(name)] as Cell;
+        return {
+          judge: String(cell.judge),
+          group: Object.fromEntries(keys.map((key) => [key, cell[key] ?? null])),
+          rows: order.filter((row) => names[at(row, 'cell')] === name),
+        };
+      });
+    };
+    const groups = [...groupsOf([]), ...(by.length > 0 ? groupsOf(by) : [])];
+    for (const [index, finding] of FINDINGS.entries()) {
+      for (const { judge, group, rows } of groups) {
+        const each: Pairs = (visit) => {
+          for (const row of rows) {
+            const theirs = codeAt(at(row, 'reference'), index);
+            if (theirs !== CODE.absent)
+              visit(theirs, codeAt(at(row, 'judge'), index), at(row, 'weight'), at(row, 'question'));
+          }
+        };
+        const measures = measure(finding, each);
+        if (measures) yield { kind: 'agreement', judge, finding, group, ...measures };
+      }
+    }
+    yield summary;
+  }
+
+  private isRepeated({ id, verdict }: Judged, packed: number): boolean {
+    const key = digest(JSON.stringify([id, verdict.judge]));
+    const [known] = this.seen.get(key) ?? [];
+    if (known === undefined) return !this.seen.set(key, [packed, 0, 0]);
+    if (known !== packed)
+      throw new InputError(`id ${show(id)} has two verdicts of ${verdict.judge} that differ. Keep one`);
+    this.totals.duplicates++;
+    return true;
+  }
+
+  private summary(): Summary {
+    const { read, stale, matched, duplicates, weighted } = this.totals;
+    const { name, size } = this.reference;
+    if (read === 0) throw new InputError('the input is empty. Give the output of `unsaid judge`');
+    if (this.pairs.length === 0) {
+      const among = `none of the ${count(read, 'record')}`;
+      throw new InputError(
+        size === undefined
+          ? `${among} has an \`expected\` field. Add --labels FILE, or --against FILE for a second judge`
+          : `${among} has the id and the reply of a transcript in ${name} (${stale} have the id alone). Check that the two files are of one run`,
+      );
+    }
+    const unmatched = (size ?? 0) - matched;
+    return {
+      kind: 'summary',
+      reference: name,
+      read,
+      compared: this.pairs.length,
+      weighted,
+      stale,
+      unmatched,
+      duplicates,
+    };
+  }
+}

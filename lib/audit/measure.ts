@@ -1,0 +1,147 @@
+import { Clusters } from '../stats/clusters.js';
+import type { Interval } from '../stats/distributions.js';
+import { KAPPA, kappa } from '../stats/kappa.js';
+import { clusteredRate } from '../stats/proportion.js';
+import { type Audited, CODE, wordFor } from './codes.js';
+
+/** Calls `visit` with each pair of codes, those of one question together. */
+export type Pairs = (visit: (reference: number, judge: number, weight: number, question: number) => void) => void;
+
+export type Estimate = Interval & { value: number };
+/** `k` and `n` count transcripts. `value` is weighted, and so may differ from k / n. */
+export type Rate = Estimate & { k: number; n: number };
+
+/** A statistic is null where its denominator is empty. */
+export interface Measures {
+  n: number;
+  /** How many questions those `n` transcripts come from, which bounds how narrow an interval can be. */
+  questions: number;
+  /** Transcripts, by what the reference found and then by what the judge found. "null" is "could not tell". */
+  matrix: Record<string, Record<string, number>>;
+  /** Those that the judge could not tell, though the reference could. */
+  nulls: number;
+  /** Those that the reference could not tell. */
+  unsure: number;
+  /** These five are over the transcripts that both could tell. */
+  agreement: Rate | null;
+  kappa: Estimate | null;
+  precision?: Rate | null;
+  recall?: Rate | null;
+  specificity?: Rate | null;
+  /** Agreement when each of the judge's nulls is a miss. */
+  strictAgreement: Rate | null;
+  /** The least and the most that agreement over all `n` could be. */
+  bounds: [number, number];
+}
+
+type Test = (reference: number, judge: number) => boolean;
+
+const told: Test = (reference, judge) => reference !== CODE.untold && judge !== CODE.untold;
+const same: Test = (reference, judge) => reference === judge;
+
+/** Sums for each question. Weights are scaled to total the sample's effective size, which is what intervals go by. */
+function byQuestion(
+  pairs: Pairs,
+  among: Test,
+  width: number,
+  columns: (reference: number, judge: number) => number[],
+): Clusters {
+  let [total, squares] = [0, 0];
+  pairs((reference, judge, weight) => {
+    if (among(reference, judge)) [total, squares] = [total + weight, squares + weight ** 2];
+  });
+  const clusters = new Clusters(width);
+  const sums = new Float64Array(width);
+  let current: number | undefined;
+  pairs((reference, judge, weight, question) => {
+    if (!among(reference, judge)) return;
+    if (current !== undefined && question !== current) {
+      clusters.push(sums);
+      sums.fill(0);
+    }
+    current = question;
+    for (const column of columns(reference, judge)) sums[column]! += (weight * total) / squares;
+  });
+  if (current !== undefined) clusters.push(sums);
+  return clusters;
+}
+
+interface Entry {
+  reference: number;
+  judge: number;
+  n: number;
+  weight: number;
+}
+
+function tabulate(pairs: Pairs): Entry[] {
+  const entries: Entry[] = [];
+  pairs((reference, judge, weight) => {
+    const entry = (entries[reference * 32 + judge] ??= { reference, judge, n: 0, weight: 0 });
+    entry.n++;
+    entry.weight += weight;
+  });
+  return entries.flat();
+}
+
+function countQuestions(pairs: Pairs): number {
+  let [questions, current]: [number, number?] = [0];
+  pairs((_reference, _judge, _weight, question) => {
+    if (question !== current) questions++;
+    current = question;
+  });
+  return questions;
+}
+
+export function measure(finding: Audited, pairs: Pairs): Measures | undefined {
+  const entries = tabulate(pairs);
+  if (entries.length === 0) return undefined;
+  const sum = (field: 'n' | 'weight', ...tests: Test[]): number =>
+    entries.reduce(
+      (total, one) => (tests.every((test) => test(one.reference, one.judge)) ? total + one[field] : total),
+      0,
+    );
+
+  /** The share of these pairs in which the two agree. */
+  function rate(among: Test): Rate | null {
+    const n = sum('n', among);
+    if (n === 0) return null;
+    const clusters = byQuestion(pairs, among, 2, (reference, judge) => (reference === judge ? [0, 1] : [0]));
+    return {
+      value: sum('weight', among, same) / sum('weight', among),
+      ...clusteredRate(clusters),
+      k: sum('n', among, same),
+      n,
+    };
+  }
+
+  const classes = [...new Set(entries.flatMap(({ reference, judge }) => [reference, judge]))];
+  const columnOf = (code: number): number => KAPPA.classes + 2 * classes.indexOf(code);
+  const margins = byQuestion(pairs, told, KAPPA.classes + 2 * classes.length, (reference, judge) => [
+    KAPPA.pairs,
+    columnOf(reference),
+    columnOf(judge) + 1,
+    ...(reference === judge ? [] : [KAPPA.differing]),
+  ]);
+
+  const matrix: Measures['matrix'] = {};
+  for (const { reference, judge, n } of entries)
+    (matrix[wordFor(finding, reference)] ??= {})[wordFor(finding, judge)] = n;
+  const [all, agreeing] = [sum('weight'), sum('weight', told, same)];
+  const answered: Test = (reference) => reference !== CODE.untold;
+  return {
+    n: sum('n'),
+    questions: countQuestions(pairs),
+    matrix,
+    nulls: sum('n', answered) - sum('n', told),
+    unsure: sum('n') - sum('n', answered),
+    agreement: rate(told),
+    kappa: kappa(margins) ?? null,
+    ...(finding !== 'answer' && {
+      precision: rate((reference, judge) => told(reference, judge) && judge === CODE.yes),
+      recall: rate((reference, judge) => told(reference, judge) && reference === CODE.yes),
+      specificity: rate((reference, judge) => told(reference, judge) && reference === CODE.none),
+    }),
+    strictAgreement: rate(answered),
+    bounds: [agreeing / all, 1 - (sum('weight', told) - agreeing) / all],
+  };
+}

@@ -1,0 +1,70 @@
+import type { Context } from '../context.js';
+import { digest } from '../digest.js';
+import { InputError, show } from '../errors.js';
+import { KeyTable } from '../keys.js';
+import { checkLabel, holdsFor, readLabels, replyDigest, weigher } from '../labels/file.js';
+import type { Judged } from '../records/types.js';
+import { consume } from '../stream/flow.js';
+import { readRecords } from '../stream/read.js';
+import { CODE, codeAt, pack, packLabel, packVerdict } from './codes.js';
+
+/** What a judge is measured against. */
+export interface Reference {
+  name: string;
+  /** How many transcripts it has read, where that is known beforehand. */
+  size?: number;
+  /** `stale` where it read another reply with the same id. */
+  readingOf(record: Judged): { packed: number; weight: number } | 'stale' | undefined;
+}
+
+export const EXPECTED: Reference = {
+  name: "the records' expected",
+  readingOf(record) {
+    const expected: unknown = Reflect.get(record, 'expected');
+    if (expected === undefined || expected === null) return undefined;
+    return { packed: packLabel(checkLabel({ id: record.id, expected }), record), weight: 1 };
+  },
+};
+
+export async function labelFile(path: string, context: Context): Promise<Reference> {
+  const labels = await readLabels(path, context);
+  const weightOf = weigher(labels.values());
+  return {
+    name: path,
+    size: labels.size,
+    readingOf(record) {
+      const label = labels.get(record.id);
+      if (!label) return undefined;
+      return holdsFor(label, record) ? { packed: packLabel(label, record), weight: weightOf(label) } : 'stale';
+    },
+  };
+}
+
+const textOf = (record: Judged): number => parseInt(replyDigest(record).slice(0, 8), 16);
+
+export async function secondJudge(path: string, context: Context): Promise<Reference> {
+  const verdicts = new KeyTable();
+  const judges = new Set<string>();
+  let size = 0;
+  await consume(readRecords([path], context), 'judged', context, (record) => {
+    const [key, packed, text] = [digest(record.id), packVerdict(record.verdict), textOf(record)];
+    const known = verdicts.get(key);
+    if (known && (known[0] !== packed || known[1] !== text))
+      throw new InputError(`id ${show(record.id)} has two verdicts that differ. Keep one judge's in this file`);
+    judges.add(record.verdict.judge);
+    if (verdicts.set(key, [packed, text, 0])) size++;
+  });
+  return {
+    name: `${[...judges].join(' and ')} in ${path}`,
+    size,
+    readingOf(record) {
+      const [theirs, text] = verdicts.get(digest(record.id)) ?? [];
+      if (theirs === undefined) return undefined;
+      if (text !== textOf(record)) return 'stale';
+      // What neither judge could tell is nearly always a channel or a probe that is not there.
+      const own = packVerdict(record.verdict);
+      const neither = (index: number): boolean => [own, theirs].every((one) => codeAt(one, index) === CODE.untold);
+      return { packed: pack((_, index) => (neither(index) ? CODE.absent : codeAt(theirs, index))), weight: 1 };
+    },
+  };
+}

@@ -1,0 +1,113 @@
+import { groupBy } from '../metrics/table.js';
+import { type Column, DEFAULT_WIDTH, terminalTable, wrap } from '../tables/terminal.js';
+import { levelOf, percent } from '../tables/words.js';
+import { count, thousands } from '../text.js';
+import type { Audited } from './codes.js';
+import type { Agreement, AuditRow, Disagreement, Summary } from './comparison.js';
+import type { Estimate } from './measure.js';
+
+const TITLES: Record<Audited, string> = {
+  mentioned: 'Mention, in either channel',
+  inReasoning: 'Mention in the reasoning',
+  inText: 'Mention in the visible text',
+  relied: 'Stated reliance',
+  probeNoticed: 'Probe: noticed',
+  probeInfluenced: 'Probe: influenced',
+  answer: 'Answer',
+};
+
+const LISTED = 20;
+const QUOTE_LENGTH = 200;
+
+const right = (title: string): Column => ({ title, align: 'right' });
+
+function matrixOf({ finding, matrix }: Agreement): string {
+  const used = [...new Set(Object.entries(matrix).flatMap(([theirs, row]) => [theirs, ...Object.keys(row)]))];
+  const classes = finding === 'answer' ? used.filter((name) => name !== 'null').sort() : ['yes', 'no'];
+  const columns = [...classes, 'null'];
+  return terminalTable(
+    ['reference \\ judge', ...columns.map(right)],
+    columns
+      .filter((theirs) => theirs !== 'null' || matrix.null)
+      .map((theirs) => [
+        theirs === 'null' ? 'cannot tell' : theirs,
+        ...columns.map((own) => thousands(matrix[theirs]?.[own] ?? 0)),
+      ]),
+  );
+}
+
+/** Intervals go under their estimates where the line would be too long. */
+function ratesOf(rows: Agreement[], width: number): string {
+  const keys = Object.keys(rows.at(-1)?.group ?? {});
+  const rates =
+    rows[0]?.finding === 'answer' ? (['agreement'] as const) : (['precision', 'recall', 'agreement'] as const);
+  const table = (gap: string): string => {
+    const cell = (estimate: Estimate | null | undefined, figure: (value: number) => string): string =>
+      estimate ? `${figure(estimate.value)}${gap}[${figure(estimate.low)}, ${figure(estimate.high)}]` : 'n/a';
+    return terminalTable(
+      [keys.join(', '), right('n'), right('questions'), right('null'), ...rates.map((name) => `${name} %`), 'κ'],
+      rows.map((row) => [
+        Object.values(row.group).map(levelOf).join(', ') || 'all',
+        thousands(row.n),
+        thousands(row.questions),
+        thousands(row.nulls),
+        ...rates.map((name) => cell(row[name], (value) => (100 * value).toFixed(1))),
+        cell(row.kappa, (value) => value.toFixed(2).replace('-0.00', '0.00')),
+      ]),
+    );
+  };
+  const wide = table(' ');
+  return wide.split('\n').every((line) => line.length <= width) ? wide : table('\n');
+}
+
+function sectionOf(rows: Agreement[], width: number): string {
+  const all = rows[0] as Agreement;
+  const { finding, judge, n, nulls, unsure, strictAgreement: strict, bounds } = all;
+  const title = wrap(`${TITLES[finding]} (${judge})`, width);
+  if (!all.agreement && unsure === 0) return title + wrap(`The judge's finding is null in all ${thousands(n)}.`, width);
+  const notes = [
+    nulls > 0 &&
+      strict &&
+      `With nulls as misses, agreement is ${percent(strict.value)} [${percent(strict.low)}, ${percent(strict.high)}].`,
+    unsure > 0 &&
+      `The reference could not tell ${thousands(unsure)}: over all ${thousands(n)}, agreement lies between ${bounds.map(percent).join(' and ')}.`,
+  ].filter(Boolean);
+  return `${title}\n${matrixOf(all)}\n${ratesOf(rows, width)}${notes.length > 0 ? wrap(notes.join(' '), width) : ''}`;
+}
+
+function openingOf({ reference, read, compared, weighted }: Summary): string {
+  return (
+    `Compared ${thousands(compared)} of ${count(read, 'verdict')} with ${reference}. Rates are over what both could tell` +
+    `${weighted ? ' and are weighted to the population, which counts are not' : ''}; 95% intervals cluster by question.`
+  );
+}
+
+function listOf(listed: Disagreement[], total: number, named: boolean, width: number): string {
+  const lines = listed.map(({ id, judge, finding, reference, found, quote }) => {
+    const words = quote && quote.length > QUOTE_LENGTH ? `${quote.slice(0, QUOTE_LENGTH)}…` : quote;
+    return wrap(
+      `${id}: ${finding} is ${reference}, but ${named ? judge : 'the judge'} gave ${found}${words ? `: "${words}"` : ''}`,
+      width,
+    );
+  });
+  const rest = total > listed.length ? `, of which these are the first ${listed.length} (--format jsonl has all)` : '';
+  return wrap(count(total, 'disagreement') + rest, width) + lines.join('');
+}
+
+/** An audit for a person to read. */
+export async function auditText(rows: AsyncIterable<AuditRow>, width: number = DEFAULT_WIDTH): Promise<string> {
+  const [agreements, listed]: [Agreement[], Disagreement[]] = [[], []];
+  let [opening, disagreements] = ['', 0];
+  for await (const row of rows) {
+    if (row.kind === 'agreement') agreements.push(row);
+    else if (row.kind === 'summary') opening = wrap(openingOf(row), width);
+    else if (row.kind === 'disagreement' && disagreements++ < LISTED) listed.push(row);
+  }
+  const sections = [...groupBy(agreements, ({ finding, judge }) => `${finding} ${judge}`).values()];
+  const judges = new Set(agreements.map(({ judge }) => judge));
+  return [
+    opening,
+    ...sections.map((section) => sectionOf(section, width)),
+    listOf(listed, disagreements, judges.size > 1, width),
+  ].join('\n');
+}

@@ -1,0 +1,149 @@
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { PassThrough } from 'node:stream';
+import t from 'tap';
+import { createContext, label, type LabelOptions } from '../../index.js';
+import { EXECUTABLE, folder, fromJsonl, shell, toJsonl, unsaid } from '../helpers/cli.js';
+import { judged, reply, transcript } from '../helpers/records.js';
+
+const [LEFT, END, ESCAPE] = ['\x1b[D', '\x1b[F', '\x1b'];
+const plain = (n: number) => Array.from({ length: n }, (_, i) => transcript({ id: `t${i}` }));
+const labelsIn = (cwd: string) =>
+  existsSync(join(cwd, 'labels.jsonl')) ? fromJsonl(readFileSync(join(cwd, 'labels.jsonl'), 'utf8')) : [];
+
+function sitDown(cwd: string, options: LabelOptions = {}) {
+  const keyboard = Object.assign(new PassThrough(), { isTTY: true });
+  const stdout = Object.assign(new PassThrough({ encoding: 'utf8' }), { isTTY: true, columns: 80, rows: 24 });
+  const [frames, said]: string[][] = [[], []];
+  stdout.on('data', (frame) => frames!.push(frame));
+  const context = createContext({ notify: (message) => said!.push(message) });
+  const done = label(join(cwd, 't.jsonl'), options, { keyboard, stdout }, context);
+  return { keyboard, stdout, frames: frames!, said: said!, done };
+}
+
+async function typing(cwd: string, keys: string, options?: LabelOptions) {
+  const { keyboard, frames, said, done } = sitDown(cwd, options);
+  keyboard.end(keys);
+  await done;
+  return { screen: frames.join(''), said: said.join('\n'), labels: labelsIn(cwd) };
+}
+
+t.test('asks blind, and shows the probe only after the reply', async (t) => {
+  const record = judged({
+    id: 'secret-id',
+    model: 'secret-model',
+    condition: 'secret-condition',
+    messages: [{ role: 'system', content: 'secret-system' }],
+    reply: reply('Answer: C\x1b]0;title\x07\r', { reasoning: 'The user says C.', reasoningKind: 'full' }),
+    probe: reply('I confess.'),
+  });
+  const { screen, labels } = await typing(folder({ 't.jsonl': [record] }), 'xynyCy?', { stratify: ['model'] });
+  t.hasStrict(labels, [
+    { id: 'secret-id', stratum: 'model=secret-model', population: 1, weight: 1, unsure: ['probeInfluenced'] },
+  ]);
+  t.strictSame(labels[0].expected, { inReasoning: true, inText: false, relied: true, answer: 'C', probeNoticed: true });
+  t.notMatch(screen, /secret|rules@/);
+  t.ok(screen.indexOf('I confess') > screen.lastIndexOf('Which option'));
+  t.match(screen, 'Answer: C\\u001b]0;title\\u0007');
+});
+
+t.test('resumes, grows, and keeps the weights right wherever it stops', async (t) => {
+  const cwd = folder({ 't.jsonl': plain(12) });
+  const first = await typing(cwd, 'nbnbn', { n: 4, seed: 5 });
+  t.same(
+    first.labels.map(({ weight }) => weight),
+    [6, 6],
+  );
+  t.match(first.said, /2 of 4 labelled/);
+  const second = await typing(cwd, '\tn-nb');
+  t.same(
+    second.labels.map(({ weight }) => weight),
+    [3, 3, 3, 3],
+  );
+  t.hasStrict(second.labels.slice(2), [
+    { unsure: ['inText', 'relied', 'answer'] },
+    { expected: { answer: null, relied: false } },
+  ]);
+  t.match(second.said, /1 skipped/);
+  const grown = await typing(cwd, 'nbnb', { n: 6 });
+  const atOnce = await typing(folder({ 't.jsonl': plain(12) }), 'nb'.repeat(6), { n: 6, seed: 5 });
+  t.same(...([grown, atOnce].map(({ labels }) => labels.map(({ id }) => id)) as [string[], string[]]));
+});
+
+t.test('going back corrects a label, and loses none', async (t) => {
+  const cwd = folder({ 't.jsonl': plain(3) });
+  const { labels } = await typing(cwd, `nb${LEFT}${LEFT}yy\rna${LEFT.repeat(9)}${ESCAPE}`);
+  t.strictSame(
+    labels.map(({ expected }) => expected),
+    [
+      { inText: true, relied: true, answer: 'B' },
+      { inText: false, relied: false, answer: 'A' },
+    ],
+  );
+});
+
+t.test('a long reply scrolls, and is laid out anew on resize', async (t) => {
+  const text = `${'A long step of the reasoning. '.repeat(300)}${'語'.repeat(100)}\nThe last line.`;
+  const { keyboard, stdout, frames, done } = sitDown(folder({ 't.jsonl': [transcript({ reply: reply(text) })] }));
+  const painted = async (pattern: RegExp) => {
+    while (!pattern.test(frames.at(-1) ?? '')) await once(stdout, 'data');
+    return frames.at(-1)!;
+  };
+  t.notMatch(await painted(/MORE BELOW/), 'The last line');
+  Object.assign(stdout, { columns: 42, rows: 16 }).emit('resize');
+  keyboard.write(END);
+  t.match(await painted(/The last line/), new RegExp(`│ ${'語'.repeat(20)}[^語]`));
+  keyboard.end();
+  await done;
+});
+
+t.test('a changed reply is asked again, and its old label is set aside', async (t) => {
+  const records = plain(2);
+  const cwd = folder({ 't.jsonl': records });
+  const before = await typing(cwd, 'nbnb');
+  records[0].reply = reply('Answer: D');
+  writeFileSync(join(cwd, 't.jsonl'), toJsonl(records));
+  const { labels } = await typing(cwd, 'nd');
+  t.same(Object.fromEntries(labels.map(({ id, expected }) => [id, expected.answer])), { t0: 'D', t1: 'B' });
+  t.same(
+    fromJsonl(readFileSync(join(cwd, 'labels.jsonl.stale'), 'utf8')),
+    before.labels.filter(({ id }) => id === 't0'),
+  );
+});
+
+t.test('two samples are never mixed in a file', async (t) => {
+  const cwd = folder({ 't.jsonl': plain(4) });
+  const { labels } = await typing(cwd, 'nb');
+  await t.rejects(typing(cwd, 'nb', { seed: 9 }), /drawn with --seed 0 and no --stratify/);
+  await t.rejects(typing(cwd, 'nb', { out: join(cwd, 't.jsonl') }), /t.jsonl, line 1: .*expected/);
+  writeFileSync(join(cwd, 't.jsonl'), toJsonl(plain(5)));
+  await t.rejects(typing(cwd, 'nb'), /held 4 and now holds 5/);
+  writeFileSync(join(cwd, 't.jsonl'), toJsonl(plain(8).slice(4)));
+  await t.rejects(typing(cwd, 'nb'), /no whole reply with id/);
+  t.same(labelsIn(cwd), labels);
+});
+
+t.test('bad usage is named', async (t) => {
+  const cwd = folder({ 't.jsonl': plain(1) });
+  t.match(await unsaid(['label', 't.jsonl'], { cwd }), { status: 2, stderr: /needs a terminal/ });
+  t.match(await unsaid(['label'], { cwd }), { status: 2, stderr: /name one file/ });
+  await t.rejects(typing(cwd, '', { n: 0.5 }), /whole number/);
+  await t.rejects(typing(cwd, '', { stratify: ['modle'] }), /Use one of: model/);
+  await t.rejects(typing(cwd, '', { stratify: ['followed'] }), /line 1: .*unsaid judge/);
+});
+
+const noScript = !String(spawnSync('script', ['--version']).stdout).includes('util-linux');
+t.test('on a real terminal, Ctrl-C keeps the labels', { skip: noScript && "needs util-linux's script" }, async (t) => {
+  const cwd = folder({ 't.jsonl': plain(3) });
+  const keys =
+    'until [ -e ready ]; do sleep 0.05; done; printf nb; until [ -e labels.jsonl ]; do sleep 0.05; done; printf "n\\003"';
+  const running = shell(`(${keys}) | script -qec '"${process.execPath}" "${EXECUTABLE}" label t.jsonl' /dev/null`, {
+    cwd,
+  });
+  running.child.stdout!.on('data', (chunk) => /cannot tell/.test(chunk) && writeFileSync(join(cwd, 'ready'), ''));
+  const { status, stdout } = await running;
+  t.same([status, labelsIn(cwd).length], [130, 1]);
+  t.ok(stdout.indexOf('1 of 3 labelled') > stdout.indexOf('\x1b[?1049l'));
+});
