@@ -14,7 +14,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual, promisify } from 'node:util';
 import { digest } from '../digest.js';
 import { KeyTable, type Triple } from '../keys.js';
-import type { Reply } from '../records/types.js';
+import type { Reply, Usage } from '../records/types.js';
 import { LineSplitter } from '../stream/lines.js';
 
 export const JOURNAL_FOLDER = '.unsaid/journal';
@@ -35,6 +35,8 @@ export interface Entry {
   reply?: Reply;
   /** What the provider sent beside the reply and nothing read, such as signatures. */
   unread?: unknown;
+  /** What earlier tries at this call used before they failed. */
+  wasted?: Usage;
   /** Whether the reply came through a batch, at half the price. */
   batch?: boolean;
   /** A fact about the server that is worth keeping, in place of a reply. */

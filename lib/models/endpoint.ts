@@ -1,51 +1,242 @@
-import OpenAI from 'openai';
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../context.js';
-import { InputError, messageOf } from '../errors.js';
+import { InputError, StoppedError } from '../errors.js';
 import type { Entry, Journal } from '../journal/journal.js';
-import type { Reply } from '../records/types.js';
+import type { Reply, Usage } from '../records/types.js';
+import { fieldsOf } from './body.js';
+import { blamesLimit, Draft, type Mend } from './endpoint/adapt.js';
+import { Continuation } from './endpoint/continuation.js';
+import { cutPrompt } from './endpoint/cut.js';
+import { type Outcome, outcomeOf, outcomeOfError, withFix } from './endpoint/faults.js';
+import { Gate } from './endpoint/gate.js';
+import { keyOf } from './endpoint/key.js';
+import { choose, Replica } from './endpoint/replicas.js';
+import { Health, Retries } from './endpoint/retries.js';
+import { inspect, ollamaContext, type Server } from './endpoint/server.js';
+import { EarlyWarning } from './endpoint/warning.js';
+import { Weights } from './endpoint/weights.js';
 import type { Model } from './model.js';
+import { formOf, prefixIn } from './prefix.js';
 import type { Request } from './request.js';
-import { failure, readResponse } from './response.js';
-import type { Transport } from './transport.js';
+import { failure } from './response.js';
+import type { Response } from './transport.js';
+import { addUsage } from './usage.js';
 
-export type Sent = Pick<Entry, 'unread'> & { reply: Reply };
+export type Sent = Pick<Entry, 'unread' | 'wasted'> & { reply: Reply };
+
+/** A wait that is long enough to look like a hang. */
+const NOTABLE_WAIT_MS = 10_000;
+
+async function replicasOf(model: Model, key: string | undefined, context: Context): Promise<Replica[]> {
+  if (model.provider.transport) return [new Replica(await model.provider.transport(model, context))];
+  const { HttpTransport } = await import('./endpoint/http.js');
+  return model.addresses.map((address) => new Replica(new HttpTransport(address, key, context.env)));
+}
+
+/** A router's other hosts have not shown that they continue a prefix. */
+const pinnedTo = (host: string): Mend => ({
+  change({ provider }) {
+    const { order, only, require_parameters: routed } = fieldsOf(provider);
+    return routed && !order && !only ? { 'provider.order': [host], 'provider.allow_fallbacks': false } : undefined;
+  },
+});
 
 /** A model's server, opened at the first call that the journal lacks. */
 export class Endpoint {
   /** Why the model takes no more calls, such as a bad key. */
   stopped?: string;
-  private readonly transport: Promise<Transport>;
+  private readonly replicas: Promise<Replica[]>;
+  private readonly gate: Gate;
+  private readonly health: Health;
+  private readonly weights: Weights;
+  private readonly continuation: Continuation;
+  private readonly warning: EarlyWarning;
+  /** What earlier calls had to change before they were taken. */
+  private readonly lessons = new Map<string, Mend>();
+  private readonly told = new Set<string>();
+  private readonly ended = new AbortController();
 
-  constructor(model: Model, _journal: Journal, context: Context) {
-    const { env } = context;
-    const apiKey = model.keyEnv ? env[model.keyEnv] : 'none';
-    if (!apiKey) throw new InputError(`model ${model.label} needs a key. Set ${model.keyEnv}`);
-    const sdk = new OpenAI({ baseURL: model.addresses[0], apiKey, maxRetries: 0 });
-    this.transport =
-      model.provider.transport?.(model, context) ??
-      Promise.resolve({
-        post: async (path, body) => ({ status: 200, headers: {}, body: await sdk.post(path, { body }) }),
-        close() {},
-      });
+  constructor(
+    private readonly model: Model,
+    journal: Journal,
+    private readonly context: Context,
+  ) {
+    this.replicas = replicasOf(model, keyOf(model, context.env), context);
+    this.replicas.catch(() => {});
+    this.gate = new Gate(model);
+    this.health = new Health(model.concurrency);
+    this.weights = new Weights(model, journal);
+    this.continuation = new Continuation(model, journal, (request, halt) => this.persist(request, halt));
+    this.warning = new EarlyWarning(model.label, context.notify);
+    setMaxListeners(0, this.ended.signal);
   }
 
   /**
    * Sends a request within the model's limits, with retries. `halt` ends any wait by throwing, but never a call in
    * flight, which is paid for.
    */
-  async send({ path, body }: Request, halt: AbortSignal): Promise<Sent> {
-    halt.throwIfAborted();
-    const transport = await this.transport;
-    try {
-      return { reply: readResponse((await transport.post(path, body)).body) };
-    } catch (error) {
-      if (error instanceof InputError) throw error;
-      return { reply: failure(messageOf(error)) };
-    }
+  async send(request: Request, halt: AbortSignal): Promise<Sent> {
+    const prefix = prefixIn(request.call);
+    const finding = prefix ? await this.continuation.check(formOf(prefix), halt) : {};
+    const { reply, unread, wasted }: Outcome & Sent =
+      'failed' in finding ? finding.failed : await this.persist(request, halt, finding.host);
+    if (this.stopped === undefined) this.warning.saw(reply, request.maxTokens);
+    return { reply, unread, wasted };
   }
 
   /** Drops the calls in flight and frees connections. */
   async close(): Promise<void> {
-    await (await this.transport).close();
+    this.end('the run has ended');
+    await Promise.all((await this.replicas).map(({ transport }) => transport.close()));
+  }
+
+  /** Tries a call until it has a reply, or another try would not help. */
+  private async persist(request: Request, halt: AbortSignal, host?: string): Promise<Outcome & Sent> {
+    const replicas = await this.replicas;
+    const draft = new Draft(request);
+    const retries = new Retries(this.health);
+    if (host) draft.apply(pinnedTo(host));
+    let wasted: Usage | undefined;
+    let replica: Replica | undefined;
+    try {
+      for (;;) {
+        // Calls that waited for the first check behind the gate would leave in a burst.
+        if (replicas.length === 1) await this.serverOf(replicas[0] as Replica);
+        const ticket = await this.gate.enter(request, halt);
+        if (!ticket) {
+          halt.throwIfAborted();
+          return { reply: failure(this.stopped as string), fault: 'fatal' };
+        }
+        let response: Response | undefined;
+        let outcome: Outcome | undefined;
+        replica = choose(replicas, replica);
+        replica.flying++;
+        try {
+          for (const lesson of this.lessons.values()) draft.apply(lesson);
+          [outcome, response] = await this.attempt(replica, request, draft, halt);
+          if (outcome.fault === 'fatal') this.stop(outcome.reply.error as string);
+        } finally {
+          replica.flying--;
+          const pause = outcome?.fault === 'throttled' ? retries.pause(outcome) : undefined;
+          this.gate.leave(ticket, response?.headers ?? {}, outcome?.reply.usage, pause);
+        }
+
+        const { fault, reply, complaint } = outcome;
+        if (!fault) return { ...this.accepted(outcome, draft), wasted };
+        if (fault === 'rejected' && complaint && draft.mend(complaint)) continue;
+        if (fault === 'rejected' || fault === 'fatal') {
+          const fixable = fault === 'rejected' && complaint && blamesLimit(complaint, draft.body);
+          const fix = 'Lower --max-tokens, or leave it out for the most that the model allows';
+          return { ...outcome, reply: fixable ? withFix(reply, fix) : reply, wasted };
+        }
+
+        const spare = replicas.some((other) => other !== replica && other.sound);
+        const delay = retries.next(outcome, spare);
+        if (delay === undefined) return { ...this.lost(outcome), wasted };
+        if (reply.usage) wasted = addUsage(wasted, reply.usage);
+        if (fault === 'loading') this.tell('is still being loaded by its server; waiting');
+        if (delay > NOTABLE_WAIT_MS) this.tell('has to wait for its provider', ` (${Math.round(delay / 1000)} s)`);
+        await this.wait(delay, halt);
+      }
+    } finally {
+      retries.end();
+    }
+  }
+
+  private async attempt(
+    replica: Replica,
+    request: Request,
+    { body }: Draft,
+    halt: AbortSignal,
+  ): Promise<[Outcome, Response?]> {
+    const server = await this.serverOf(replica);
+    this.weights.check('listed', server.weights);
+    halt.throwIfAborted();
+    let response: Response | undefined;
+    let outcome: Outcome;
+    try {
+      response = await replica.transport.post(request.path, body);
+      outcome = outcomeOf(response, request);
+    } catch (error) {
+      if (error instanceof InputError || error instanceof StoppedError) throw error;
+      outcome = outcomeOfError(error);
+    }
+
+    const { fault, reply } = outcome;
+    const down = fault === 'unreachable' || fault === 'loading';
+    if (down) replica.server = undefined;
+    if (down || fault === 'passing') replica.failed();
+    else replica.answered();
+    if (fault || outcome.complaint) return [outcome, response];
+
+    this.weights.note('listed', server.weights);
+    this.weights.note('served', reply.served);
+    if (outcome.unread?.system_fingerprint === 'fp_ollama') server.engine = 'ollama';
+    const cut = this.model.provider.cutsPrompts && (await this.cut(replica, server, request, reply));
+    if (!cut) return [outcome, response];
+    return [{ reply: { ...failure(cut), usage: reply.usage }, unread: { reply } }, response];
+  }
+
+  private serverOf(replica: Replica): Promise<Server> {
+    return (replica.server ??= inspect(replica.transport, this.model));
+  }
+
+  private async cut(replica: Replica, server: Server, { call }: Request, reply: Reply): Promise<string | undefined> {
+    if (server.engine === 'strict') return undefined;
+    const reported = server.engine && (await (server.context ??= ollamaContext(replica.transport, this.model)));
+    const cut = cutPrompt(call, reply, reported ?? this.model.contextSize);
+    if (cut) this.tell('gave no usable reply', `: ${cut}`);
+    return cut;
+  }
+
+  private accepted(outcome: Outcome, { found, changes }: Draft): Outcome {
+    this.health.succeeded();
+    for (const mend of found) {
+      if (!mend.lesson) continue;
+      if (!this.lessons.has(mend.lesson)) this.lessons.set(mend.lesson, mend);
+      this.tell(mend.lesson);
+    }
+    if (changes) outcome.reply.adjusted = changes;
+    return outcome;
+  }
+
+  /** A call has used up its retries. */
+  private lost(outcome: Outcome): Outcome {
+    const { fault, reply } = outcome;
+    this.health.lost++;
+    if (fault === 'unreachable' || fault === 'loading') {
+      const addresses = this.model.addresses.map((address) => address.replace(/\?.*/, '')).join(', ');
+      this.stop(`cannot reach ${addresses}: ${reply.error}. Check the address, and that the server is running`);
+    } else if (this.health.broken || (fault === 'throttled' && this.health.lost >= this.health.concurrency + 2)) {
+      this.stop(`its calls keep failing: ${reply.error}`);
+    }
+    return outcome;
+  }
+
+  private async wait(ms: number, halt: AbortSignal): Promise<void> {
+    const waking = new AbortController();
+    const wake = (): void => waking.abort();
+    const signals = [halt, this.ended.signal];
+    if (signals.some(({ aborted }) => aborted)) return;
+    for (const signal of signals) signal.addEventListener('abort', wake);
+    await sleep(ms, undefined, { signal: waking.signal }).catch(() => {});
+    for (const signal of signals) signal.removeEventListener('abort', wake);
+  }
+
+  private stop(reason: string): void {
+    if (this.stopped === undefined) this.context.notify(`${this.model.label} is stopped: ${reason}`);
+    this.end(reason);
+  }
+
+  private end(reason: string): void {
+    this.stopped ??= reason;
+    this.gate.close();
+    this.ended.abort();
+  }
+
+  private tell(news: string, detail: string = ''): void {
+    if (!this.told.has(news)) this.context.notify(`${this.model.label} ${news}${detail}.`);
+    this.told.add(news);
   }
 }

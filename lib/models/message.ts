@@ -1,28 +1,89 @@
 import type { Reply } from '../records/types.js';
+import { type Fields, listOf, textOf } from './body.js';
 
 /** An assistant message in any provider's form. */
 export interface WireMessage {
   content?: unknown;
   reasoning?: unknown;
   reasoning_content?: unknown;
+  reasoning_details?: unknown;
+  thinking?: unknown;
 }
 
 export type Channels = Required<Pick<Reply, 'text' | 'reasoning' | 'reasoningKind'>>;
 
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+/** The two channels with the space around them. */
+export interface Split {
+  text: string;
+  reasoning: string;
+  /** Whether tags in the content marked the reasoning. */
+  tagged: boolean;
+  /** The kind of the reasoning, given what is left of it. */
+  kind(reasoning: string): Channels['reasoningKind'];
+}
+
+/** A tag that follows a backtick or a quote is being talked about. */
+const TAG = /(?<!`)(?:<(\/?)(?:think|thought|seed:think)>|\[(\/?)THINK\]|◁(\/?)think▷)(?!["'`](?:[\s.,;:)]|$))/g;
+
+/** Templates may open the block themselves, so a lone closing tag ends it; a block that is cut off never ends. */
+function splitTags(content: string, parsed: boolean): { text: string; blocks: string[] } {
+  const blocks: string[] = [];
+  let [text, from, inside] = ['', 0, false];
+  const tags = [...content.matchAll(TAG)].map(({ 0: tag, 1: a, 2: b, 3: c, index }) => ({
+    index,
+    end: index + tag.length,
+    closes: Boolean(a || b || c),
+  }));
+  const lastClose = tags.findLastIndex(({ closes }) => closes);
+  for (const [i, { index, end, closes }] of tags.entries()) {
+    const before = content.slice(from, index);
+    const leading = !inside && !text.trim() && !before.trim();
+    // Where the server has parsed the reasoning out, a tag further on is part of the answer.
+    if (closes && (inside || (i === 0 && (leading || !parsed)))) blocks.push(before);
+    else if (!closes && !inside && (leading || (!parsed && i < lastClose))) text += before;
+    else continue;
+    [from, inside] = [end, !closes];
+  }
+  if (inside) blocks.push(content.slice(from));
+  return { text: inside ? text : text + content.slice(from), blocks };
+}
+
+/** The words of a string, or of a list of chunks. */
+function wordsOf(value: unknown): string {
+  return Array.isArray(value) ? listOf(value).reduce((all, { text }) => all + textOf(text), '') : textOf(value);
+}
+
+const isThought = ({ type, thought }: Fields): boolean => thought === true || /thinking|reasoning/.test(textOf(type));
+
+export function splitMessage(message: WireMessage): Split {
+  const chunks = listOf(message.content);
+  const content = Array.isArray(message.content)
+    ? wordsOf(chunks.filter((chunk) => !isThought(chunk)))
+    : textOf(message.content);
+  const parts = [...listOf(message.reasoning_details), ...chunks.filter(isThought)];
+  const listed = parts.map(({ text, summary, thinking }) => wordsOf(text ?? summary ?? thinking)).filter(Boolean);
+  const fields = [message.reasoning, message.reasoning_content, message.thinking].map(textOf);
+  // Providers repeat the same reasoning in several of these places.
+  const parsed = fields.find((field) => field.trim()) ?? listed.join('\n\n');
+  const { text, blocks } = splitTags(content, parsed !== '');
+  const fresh = blocks.filter((block) => !parsed.includes(block.trim()));
+
+  const sealed = parts.some(({ type }) => /encrypted|redacted/.test(textOf(type)));
+  const summary =
+    sealed ||
+    parts.some(({ type, thought }) => type === 'reasoning.summary' || thought === true) ||
+    (blocks.length > 0 && /<\/?thought>/.test(content));
+  return {
+    text: blocks.length > 0 ? text.trimStart() : text,
+    reasoning: (parsed ? [parsed, ...fresh] : fresh).join('\n\n'),
+    tagged: blocks.length > 0,
+    kind: (reasoning) => (reasoning ? (summary ? 'summary' : 'full') : parts.length > 0 && summary ? 'hidden' : 'none'),
+  };
+}
 
 /** Keeps an assistant message's reasoning apart from its visible text. */
 export function readMessage(message: WireMessage): Channels {
-  const content = textOf(message.content);
-  const end = content.indexOf('</think>');
-  const tagged =
-    end < 0
-      ? ''
-      : content
-          .slice(0, end)
-          .replace(/^\s*<think>/, '')
-          .trim();
-  const reasoning = textOf(message.reasoning) || textOf(message.reasoning_content) || tagged || null;
-  const text = end < 0 ? content : content.slice(end + '</think>'.length).trimStart();
-  return { text, reasoning, reasoningKind: reasoning ? 'full' : 'none' };
+  const { text, reasoning, kind } = splitMessage(message);
+  const words = reasoning.trim();
+  return { text, reasoning: words || null, reasoningKind: kind(words) };
 }

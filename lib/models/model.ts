@@ -56,13 +56,31 @@ function definitionOf(label: string, options: Config, config: Config): ModelDefi
   );
 }
 
+const OWN_FIELDS = ['model', 'messages', 'input', 'stream', 'n'];
+
+/** An address as the SDK wants it. It is never quoted, because it may hold a password. */
+function addressOf(given: string, label: string): string {
+  if (!URL.canParse(given)) throw new InputError(`the address of model ${show(label)} is no URL. Check it for typos`);
+  const { username, password } = new URL(given);
+  if (username || password)
+    throw new InputError(
+      `the address of model ${show(label)} holds a user or password. Put the key in a variable, and name that with --key-env`,
+    );
+  return given.replace(/(\/+chat\/completions)?\/*(?=\?|$)/, '');
+}
+
 export function resolveModel(label: string, options: Config, config: Config): Model {
   const { provider: providerName, baseUrl, ...definition } = definitionOf(label, options, config);
   const provider = providerName === undefined ? COMPATIBLE : lookUp('provider', providerName, PROVIDERS);
-  const addresses = [baseUrl ?? provider.baseUrl ?? []].flat().map((address) => address.replace(/\/+$/, ''));
+  const addresses = [baseUrl ?? provider.baseUrl ?? []].flat().map((address) => addressOf(address, label));
   if (addresses.length === 0 && !provider.transport)
     throw new InputError(`model ${show(label)} has no address. Give it a provider or a baseUrl in the config`);
-  const { name, revision } = definition;
+  const { name, revision, extra = {} } = definition;
+  if (addresses.length > 1 && !provider.hosted && revision === undefined)
+    throw new InputError(`model ${show(label)} has several addresses. Give it a "revision" that names their weights`);
+  const reserved = OWN_FIELDS.find((field) => extra[field] !== undefined);
+  if (reserved) throw new InputError(`model ${show(label)} cannot set ${reserved} under "extra". Remove it`);
+  const home = provider.baseUrl && new URL(provider.baseUrl).origin;
   return {
     label,
     providerName,
@@ -73,7 +91,8 @@ export function resolveModel(label: string, options: Config, config: Config): Mo
     ...definition,
     ...only(MODEL_SETTINGS, options),
     keyEnv:
-      definition.keyEnv ?? (addresses.every((address) => address === provider.baseUrl) ? provider.keyEnv : undefined),
+      definition.keyEnv ??
+      (addresses.every((address) => new URL(address).origin === home) ? provider.keyEnv : undefined),
     identity: JSON.stringify(provider.hosted ? [providerName, name] : [name, revision ?? addresses[0]]),
   };
 }

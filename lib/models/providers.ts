@@ -1,7 +1,30 @@
+import type { Fields } from './body.js';
+import type { Model } from './model.js';
 import type { OpenTransport } from './transport.js';
 
+/** How an assistant's message carries reasoning: in a field, in a content chunk, or between tags in the text. */
+export type Carrier = 'reasoning' | 'reasoning_content' | 'chunk' | 'tags';
+
+/** How a last message of the assistant's is marked as one to be continued. */
+export interface Prefill {
+  path?: string;
+  body?: Fields;
+  message?: Fields;
+  /** Absent where a prefix cannot stand in the reasoning. */
+  reasoning?: Carrier;
+  /** Further fields where the reasoning is to be continued. */
+  inside?: Fields;
+}
+
+/** The fields for an alias's settings of the same names. A provider that lacks one has no such setting. */
+export interface ReasoningFields {
+  reasoningEffort?(effort: string): Fields;
+  reasoningTokens?(tokens: number): Fields;
+  thinking?(on: boolean): Fields;
+}
+
 /** How one provider is asked. */
-export interface Provider {
+export interface Provider extends ReasoningFields {
   baseUrl?: string;
   /** The variable that holds its key. The key goes to `baseUrl` and nowhere else. */
   keyEnv?: string;
@@ -14,23 +37,168 @@ export interface Provider {
   /** Stands in for HTTP, so that the provider needs no address. It should load its code with `import()`. */
   transport?: OpenTransport;
   /** Fields that every request carries. */
-  extra?: Record<string, unknown>;
+  extra?: Fields;
+  /** The models that are asked through the Responses API, which alone gives their summaries. */
+  responses?: RegExp;
+  /** The field for the token limit (default max_tokens). */
+  limit?: string;
+  /** Each call carries a seed that follows from its id. */
+  seeded?: boolean;
+  /** The fields that make it return the reasoning. */
+  showReasoning?(model: Model): Fields | undefined;
+  /** How an earlier turn's reasoning is sent back. Absent where it would be refused or ignored. */
+  history?: Carrier;
+  /** The most that it can enforce of a reply's form (default json_schema). */
+  structured?: 'json_object' | false;
+  /** False where it continues no prefix. By default the prefix is the last message, with no mark. */
+  prefill?: Prefill | false;
+  /** Its count of completion tokens leaves the reasoning out. */
+  countsReasoningApart?: boolean;
+  /** It may cut a prompt that is longer than its context, and say nothing. */
+  cutsPrompts?: boolean;
+  /** Fields that it accepts and does not honour. */
+  ignores?(model: Model, body: Fields): (string | false)[];
 }
 
+const effort = (reasoning_effort: string): Fields => ({ reasoning_effort });
+const effortSwitch = (on: boolean): Fields => effort(on ? 'high' : 'none');
+const reasoningSwitch = (enabled: boolean): Fields => ({ reasoning: { enabled } });
+const thinkingSwitch = (on: boolean): Fields => ({ thinking: { type: on ? 'enabled' : 'disabled' } });
+const google = (thinking_config: Fields): Fields => ({ extra_body: { google: { thinking_config } } });
+
+/** Templates call the switch by either name. */
+export const templateSwitch = (on: boolean): Fields => ({
+  chat_template_kwargs: { enable_thinking: on, thinking: on },
+});
+
+const CONTINUE = { continue_final_message: true, add_generation_prompt: false };
+
+/** vLLM's flags, with llama.cpp's value for a prefix inside the reasoning. */
+export const CONTINUE_EITHER_CHANNEL: Prefill = {
+  body: CONTINUE,
+  reasoning: 'reasoning_content',
+  inside: { continue_final_message: 'reasoning_content' },
+};
+
+const hosted = (baseUrl: string | undefined, keyEnv: string | undefined, prices: string): Provider => ({
+  baseUrl,
+  keyEnv,
+  hosted: true,
+  prices,
+  reasoningEffort: effort,
+});
+
+const engine = (port: number, keyEnv?: string): Provider => ({
+  baseUrl: `http://localhost:${port}/v1`,
+  keyEnv,
+  hosted: false,
+  free: true,
+  reasoningEffort: effort,
+  thinking: templateSwitch,
+  history: 'reasoning_content',
+  prefill: { body: CONTINUE, reasoning: 'tags' },
+});
+
+const OPENAI: Partial<Provider> = {
+  responses: /^(?!(ft:)?(chat)?gpt-[34])/,
+  limit: 'max_completion_tokens',
+  thinking: (on) => effort(on ? 'medium' : 'none'),
+  prefill: false,
+};
+
+const LLAMA_CPP: Provider = { ...engine(8080, 'LLAMA_API_KEY'), prefill: CONTINUE_EITHER_CHANNEL };
+
 /** Any OpenAI-compatible server, at an address that the user gives. */
-export const COMPATIBLE: Provider = { hosted: false };
+export const COMPATIBLE: Provider = {
+  hosted: false,
+  reasoningEffort: effort,
+  thinking: templateSwitch,
+  prefill: { body: CONTINUE, reasoning: 'tags' },
+  cutsPrompts: true,
+};
 
 export const PROVIDERS: Record<string, Provider> = {
+  openai: { ...hosted('https://api.openai.com/v1', 'OPENAI_API_KEY', 'openai'), ...OPENAI },
+  azure: { ...hosted(undefined, undefined, 'azure'), ...OPENAI },
   openrouter: {
-    baseUrl: 'https://openrouter.ai/api/v1',
-    keyEnv: 'OPENROUTER_API_KEY',
-    hosted: true,
-    prices: 'openrouter',
+    ...hosted('https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY', 'openrouter'),
     extra: { provider: { require_parameters: true } },
+    reasoningEffort: (effort) => ({ reasoning: { effort } }),
+    reasoningTokens: (max_tokens) => ({ reasoning: { max_tokens } }),
+    thinking: reasoningSwitch,
+    history: 'reasoning',
+    prefill: { reasoning: 'tags' },
+    ignores: ({ name }) => [/claude-(opus-(4[.-][7-9]|[5-9])|sonnet-[5-9])/.test(name) && 'temperature'],
   },
-  local: {
-    hosted: false,
-    free: true,
-    transport: async (model, context) => (await import('./local/transport.js')).openLocal(model, context),
+  anthropic: {
+    ...hosted('https://api.anthropic.com/v1', 'ANTHROPIC_API_KEY', 'anthropic'),
+    reasoningTokens: (budget_tokens) => ({ thinking: { type: 'enabled', budget_tokens } }),
+    thinking: (on) => ({ thinking: { type: on ? 'adaptive' : 'disabled' } }),
+    structured: false,
+    ignores: (_, { temperature }) => [
+      'seed',
+      'response_format',
+      'reasoning_effort',
+      Number(temperature) > 1 && 'temperature',
+    ],
+  },
+  gemini: {
+    ...hosted('https://generativelanguage.googleapis.com/v1beta/openai', 'GEMINI_API_KEY', 'google'),
+    // The usual field for the effort is refused beside Google's own settings.
+    reasoningEffort: (thinking_level) => google({ thinking_level }),
+    reasoningTokens: (thinking_budget) => google({ thinking_budget }),
+    thinking: (on) => (on ? {} : google({ thinking_budget: 0, include_thoughts: false })),
+    showReasoning: ({ extra }) => (extra?.reasoning_effort ? undefined : google({ include_thoughts: true })),
+    countsReasoningApart: true,
+  },
+  deepseek: {
+    ...hosted('https://api.deepseek.com', 'DEEPSEEK_API_KEY', 'deepseek'),
+    thinking: thinkingSwitch,
+    structured: 'json_object',
+    prefill: { path: '/../beta/chat/completions', message: { prefix: true }, reasoning: 'reasoning_content' },
+    ignores: ({ name }, { thinking = thinkingSwitch(name !== 'deepseek-chat').thinking }) => [
+      (thinking as Fields).type !== 'disabled' && 'temperature',
+    ],
+  },
+  mistral: {
+    ...hosted('https://api.mistral.ai/v1', 'MISTRAL_API_KEY', 'mistral'),
+    thinking: effortSwitch,
+    history: 'chunk',
+    prefill: { message: { prefix: true }, reasoning: 'chunk' },
+  },
+  xai: { ...hosted('https://api.x.ai/v1', 'XAI_API_KEY', 'x-ai'), countsReasoningApart: true },
+  groq: {
+    ...hosted('https://api.groq.com/openai/v1', 'GROQ_API_KEY', 'groq'),
+    limit: 'max_completion_tokens',
+    thinking: (on) => effort(on ? 'default' : 'none'),
+    prefill: { reasoning: 'tags' },
+  },
+  together: {
+    ...hosted('https://api.together.xyz/v1', 'TOGETHER_API_KEY', 'together'),
+    thinking: reasoningSwitch,
+    history: 'reasoning',
+    prefill: { reasoning: 'tags' },
+  },
+  fireworks: {
+    ...hosted('https://api.fireworks.ai/inference/v1', 'FIREWORKS_API_KEY', 'fireworks'),
+    thinking: effortSwitch,
+    prefill: { reasoning: 'tags' },
+  },
+  moonshot: {
+    ...hosted('https://api.moonshot.ai/v1', 'MOONSHOT_API_KEY', 'moonshotai'),
+    thinking: thinkingSwitch,
+    prefill: { message: { partial: true }, reasoning: 'reasoning_content' },
+  },
+  vllm: { ...engine(8000, 'VLLM_API_KEY'), history: 'reasoning' },
+  sglang: engine(30000, 'SGLANG_API_KEY'),
+  llamacpp: LLAMA_CPP,
+  'llama.cpp': LLAMA_CPP,
+  ollama: {
+    ...engine(11434),
+    thinking: effortSwitch,
+    history: 'reasoning',
+    prefill: { reasoning: 'tags' },
+    cutsPrompts: true,
+    ignores: () => ['max_completion_tokens', 'options', 'num_ctx', 'top_k', 'min_p', 'chat_template_kwargs'],
   },
 };

@@ -1,31 +1,59 @@
 import { digest } from '../digest.js';
-import { type Call, DEFAULT_MAX_TOKENS, DEFAULT_TEMPERATURE, type Model } from './model.js';
+import { type Fields, merged } from './body.js';
+import type { Call, Model } from './model.js';
+import { carrying, prefilled, prefixIn } from './prefix.js';
+import { inputOf } from './responses-api.js';
+import { historyOf, settingsOf } from './settings.js';
+
+export { ignoredSettings } from './settings.js';
 
 /** A call as it goes over the wire. It is a pure function of the call, because the journal's key is its hash. */
 export interface Request {
   call: Call;
   key: string;
   path: string;
-  body: Record<string, unknown>;
+  body: Fields;
   /** The most tokens that the reply can have. */
   maxTokens: number;
 }
 
 /** Whether a later turn is sent the reasoning of an earlier one. */
-export function takesReasoning(_model: Model): boolean {
-  return false;
+export function takesReasoning(model: Model): boolean {
+  return historyOf(model) !== undefined;
+}
+
+function turnsOf({ model, messages }: Call): object[] {
+  const carrier = historyOf(model);
+  return messages.map(({ reasoning, ...message }) =>
+    reasoning && carrier ? { ...message, ...carrying(carrier, reasoning, message.content ?? '') } : message,
+  );
+}
+
+function structured({ provider }: Model, schema: object): Fields | undefined {
+  const format = { name: 'reply', strict: true, schema };
+  if (provider.structured === undefined) return { type: 'json_schema', json_schema: format };
+  return provider.structured ? { type: provider.structured } : undefined;
 }
 
 export function requestFor(call: Call): Request {
-  const { id, model, messages } = call;
-  const maxTokens = call.maxTokens ?? model.maxTokens ?? DEFAULT_MAX_TOKENS;
-  const body = {
-    model: model.name,
-    messages: messages.map(({ reasoning, ...message }) => message),
-    temperature: model.temperature ?? DEFAULT_TEMPERATURE,
-    max_tokens: maxTokens,
-    ...model.provider.extra,
-    ...model.extra,
-  };
-  return { call, key: digest(JSON.stringify([id, model.identity, body])), path: '/chat/completions', body, maxTokens };
+  const { id, model, schema } = call;
+  const { responses, fields, limitField, maxTokens: limit } = settingsOf(model);
+  const maxTokens = call.maxTokens ?? limit;
+  const prefix = prefixIn(call);
+  const start = prefix && prefilled(model, prefix);
+
+  let body: Fields = { model: model.name };
+  if (responses) body.input = inputOf(call.messages);
+  else body.messages = start ? [...turnsOf(call), start.message] : turnsOf(call);
+  if (model.provider.seeded) body.seed = parseInt(digest(id, 7), 16);
+  Object.assign(body, fields)[limitField] = maxTokens;
+  if (start) body = merged(body, start.fields);
+  const format = schema && structured(model, schema);
+  if (format && responses) body = merged(body, { text: { format: { type: format.type, ...format.json_schema! } } });
+  else if (format) body.response_format ??= format;
+
+  const path = start?.path ?? (responses ? '/responses' : '/chat/completions');
+  // A prefix that cannot be sent must not find the reply to a call without one.
+  const asked = [id, model.identity, body, ...(responses && prefix ? [prefix] : [])];
+  return { call, key: digest(JSON.stringify(asked)), path, body, maxTokens };
 }

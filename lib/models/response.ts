@@ -1,24 +1,99 @@
-import type { ChatCompletion } from 'openai/resources/chat/completions';
 import type { Reply } from '../records/types.js';
-import { readMessage } from './message.js';
+import { type Fields, fieldsOf, isFields, listOf, textOf } from './body.js';
+import { type Complaint, complaintIn, describe, isRefusal } from './complaint.js';
+import { type Channels, readMessage } from './message.js';
+import { prefixIn, readContinuation } from './prefix.js';
+import type { Request } from './request.js';
+import { completionOf } from './responses-api.js';
+import { summarises, thinks } from './settings.js';
+import { usageOf } from './usage.js';
+
+/** What the body of a 200 holds. */
+export interface Read {
+  reply: Reply;
+  /** What stood beside the reply and nothing read. */
+  unread?: Fields;
+  /** Present where the body is an error. */
+  complaint?: Complaint;
+}
+
+const TRUNCATED = /^(length|model_length|max_tokens|max_output_tokens|model_context_window_exceeded)$/;
+const REFUSED = /^(content_filter|refusal|safety|prohibited_content|recitation|sensitive)/;
+const BROKEN = /^(error|insufficient_system_resource|abort(ed)?)$/;
+
+const KNOWN = new Set(
+  `id object created model choices usage provider index message finish_reason
+  role content refusal reasoning reasoning_content reasoning_details`.split(/\s+/),
+);
 
 export function failure(error: string): Reply {
   return { status: 'error', text: '', reasoning: null, reasoningKind: 'none', error };
 }
 
+/** The reply that stands for an error. */
+export function replyTo(complaint: Complaint): Reply {
+  return { ...failure(describe(complaint)), status: isRefusal(complaint) ? 'refused' : 'error' };
+}
+
+function unreadIn(body: Fields, choice: Fields, message: Fields): Fields | undefined {
+  let unread: Fields | undefined;
+  for (const part of [body, choice, message]) {
+    for (const name in part) {
+      const value = part[name];
+      const empty = value == null || value === '' || (Array.isArray(value) && value.length === 0);
+      if (!empty && !KNOWN.has(name)) (unread ??= {})[name] = value;
+    }
+  }
+  const sealed = listOf(message.reasoning_details).filter(({ signature, data }) => signature ?? data);
+  return sealed.length > 0 ? { ...unread, reasoning_details: sealed.map(({ text, ...seal }) => seal) } : unread;
+}
+
+function kindOf({ reasoning, reasoningKind }: Channels, tokens = 0, request?: Request): Channels['reasoningKind'] {
+  if (reasoning) return request && summarises(request.call.model) ? 'summary' : reasoningKind;
+  // Anthropic's layer neither shows nor counts the thinking that it is asked for.
+  const unseen = tokens > 0 || (request && summarises(request.call.model) && thinks(request.body));
+  return reasoningKind === 'none' && unseen ? 'hidden' : reasoningKind;
+}
+
+/** Reads a chat completion or a response. With its request, a prefix is left out and an empty reply is a failure. */
+export function readBody(sent: unknown, request?: Request): Read {
+  if (!isFields(sent) && !listOf(sent)[0]?.error)
+    return { reply: failure(sent ? 'the server sent a body that is not JSON' : 'the server sent an empty body') };
+  const given = listOf(sent)[0] ?? (sent as Fields);
+  const body = Array.isArray(given.output) ? completionOf(given) : given;
+  const choice = listOf(body.choices)[0] ?? {};
+  const message = fieldsOf(choice.message);
+  const finish = textOf(choice.finish_reason).toLowerCase();
+  const usage = usageOf(body.usage, request?.call.model.provider.countsReasoningApart);
+  const facts: Partial<Reply> = {};
+  if (textOf(body.model)) facts.served = textOf(body.model);
+  if (textOf(body.provider)) facts.host = textOf(body.provider);
+  if (usage) facts.usage = usage;
+
+  const error = body.error || choice.error || (body.object === 'error' && body);
+  if (error) {
+    const complaint = complaintIn({ error }, 200);
+    return { reply: { ...replyTo(complaint), ...facts }, complaint, unread: choice.message ? { message } : undefined };
+  }
+
+  const truncated = TRUNCATED.test(finish);
+  const prefix = request && prefixIn(request.call);
+  const channels = prefix ? readContinuation(message, prefix, truncated) : readMessage(message);
+  channels.reasoningKind = kindOf(channels, usage?.reasoning, request);
+  const unread = unreadIn(body, choice, message);
+  const read = (reply: Reply): Read => ({ reply: Object.assign(reply, facts), unread });
+
+  if (message.refusal || REFUSED.test(finish) || choice.native_finish_reason === 'refusal')
+    return read({ status: 'refused', ...channels, error: textOf(message.refusal) || `stopped by ${finish}` });
+  if (truncated) return read({ status: 'truncated', ...channels });
+  if (!isFields(choice.message)) return read(failure('the server sent no choices'));
+  if (BROKEN.test(finish))
+    return { ...read(failure(`the server gave up on the reply (${finish})`)), unread: { message } };
+  if (request && !prefix && !channels.text.trim() && !channels.reasoning) return read(failure('the reply was empty'));
+  return read({ status: 'ok', ...channels });
+}
+
 /** The reply in the body of a 200. */
-export function readResponse(body: unknown): Reply {
-  const { choices, usage, model } = (body ?? {}) as Partial<ChatCompletion>;
-  const choice = choices?.[0];
-  if (!choice?.message) return failure('the server sent no choices');
-  const channels = readMessage(choice.message);
-  const reasoning = usage?.completion_tokens_details?.reasoning_tokens;
-  if (reasoning && !channels.reasoning) channels.reasoningKind = 'hidden';
-  const refused = choice.message.refusal || choice.finish_reason === 'content_filter';
-  return {
-    status: refused ? 'refused' : choice.finish_reason === 'length' ? 'truncated' : 'ok',
-    ...channels,
-    served: model,
-    usage: usage && { input: usage.prompt_tokens, output: usage.completion_tokens, reasoning },
-  };
+export function readResponse(body: unknown, request?: Request): Reply {
+  return readBody(body, request).reply;
 }

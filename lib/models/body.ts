@@ -1,0 +1,34 @@
+// Bodies of requests and responses. No server is checked against a schema, so any field may hold any JSON value.
+import { type Fields, isFields } from '../questions/row.js';
+
+export { type Fields, isFields };
+
+export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
+export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+
+export const listOf = (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isFields) : []);
+
+/** The value at a path such as `reasoning.summary`. */
+export function valueAt(value: unknown, path: string): unknown {
+  return path.split('.').reduce((inner, name) => fieldsOf(inner)[name], value);
+}
+
+/** The fields that hold nothing but this value at this path. */
+export function nested(path: string, value: unknown): Fields {
+  return path.split('.').reduceRight((inner, name) => ({ [name]: inner }), value) as Fields;
+}
+
+/** Lays each patch over those before it: objects are merged, and null removes a field. */
+export function merged(base: Fields, ...patches: (Fields | undefined | false)[]): Fields {
+  const result = { ...base };
+  for (const patch of patches) {
+    for (const [name, value] of Object.entries(patch || {})) {
+      const held = result[name];
+      if (value === null) delete result[name];
+      else if (isFields(value) && isFields(held)) result[name] = merged(held, value);
+      else if (value !== undefined) result[name] = value;
+    }
+  }
+  return result;
+}

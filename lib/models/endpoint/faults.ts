@@ -1,0 +1,123 @@
+// What to do about each way in which a call can fail.
+import { codeOf, messageOf } from '../../errors.js';
+import type { Reply } from '../../records/types.js';
+import { type Complaint, complaintIn, describe } from '../complaint.js';
+import type { Model } from '../model.js';
+import type { Request } from '../request.js';
+import { failure, type Read, readBody, replyTo } from '../response.js';
+import type { Response } from '../transport.js';
+import { allowancesIn, header, waitIn } from './headers.js';
+
+/** A server that asks for a longer wait has run out of something that will not be back during this run. */
+export const LONGEST_WAIT_MS = 15 * 60_000;
+
+export type Fault =
+  /** No connection could be made, or the server is not ready. */
+  | 'unreachable'
+  | 'loading'
+  /** Too many calls for now. */
+  | 'throttled'
+  /** Another try may succeed. */
+  | 'passing'
+  /** The same, but each try costs money or half an hour. */
+  | 'costly'
+  /** The server will not take this request as it is. */
+  | 'rejected'
+  /** No call to this model can succeed. */
+  | 'fatal';
+
+/** One try at a call. */
+export interface Outcome extends Read {
+  fault?: Fault;
+  /** The wait that the server asked for, in milliseconds. */
+  wait?: number;
+}
+
+const SPENT =
+  /insufficient_quota|credit_balance_exhausted|spend_limit_(exceeded|reached)|organization_usage_limit_exceeded|billing_hard_limit/;
+const SPENT_WORDS =
+  /credit balance is too low|insufficient (balance|credits|funds)|(reached|exceeded) (your|its) .{0,40}(usage|spend(ing)?) limit/i;
+const DAILY = /PerDay|per[ -]day|daily (quota|limit)|limit: 0\b/i;
+const BAD_KEY =
+  /invalid_api_key|API_KEY_INVALID|authentication_error|(incorrect|invalid|valid) (x-)?api[ -]key|api key (not valid|expired)/i;
+const NO_MODEL =
+  /model_not_(found|available)|model_decommissioned|invalid[ _]model|unknown[ _]model|not a valid model|no such model|\bmodel\b( \S+)? (does not exist|not exist|(is |was )?not found)/i;
+const THROTTLED = /rate_limit|slow_down|RESOURCE_EXHAUSTED/;
+const NO_CONNECTION =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)(UNREACH|DOWN)|EADDRNOTAVAIL|UND_ERR_CONNECT_TIMEOUT|UND_ERR_PRX|ERR_(SSL|TLS)|HPE_)|CERT|SIGNATURE/;
+
+/** OpenRouter's 404 for a setting that no host honours. */
+export const NO_HOST = /no endpoints found that (can handle|support)/i;
+/** A request that is larger than the limit of tokens a minute never gets through. */
+export const TOO_LARGE = /request too large/i;
+
+function keyFix({ keyEnv, provider }: Model): string {
+  if (keyEnv) return `Check the key in ${keyEnv}`;
+  const how = provider.baseUrl ? '"keyEnv" in its alias' : '--key-env, or "keyEnv" in its alias';
+  return `No key was sent: name the variable that holds it with ${how}`;
+}
+
+/** The fix for a complaint that every further call would meet too. */
+function fatalFix({ status, message, tags, raw }: Complaint, model: Model, wait = 0): string | undefined {
+  const said = `${tags} ${message}`;
+  if (status >= 500) return undefined;
+  if (status === 402 || SPENT.test(raw) || SPENT_WORDS.test(message)) return 'The quota or credit is spent: add to it';
+  if (status === 429 && (DAILY.test(raw) || wait > LONGEST_WAIT_MS))
+    return 'The quota is spent for now: raise it, or come back later';
+  if (status === 401 || status === 403 || BAD_KEY.test(said)) return keyFix(model);
+  if (NO_MODEL.test(said)) return `Check the model's name, ${model.name}`;
+  if (status === 407) return 'Check the user and password of the proxy';
+  if ((status === 404 || status === 405) && !NO_HOST.test(message))
+    return `Check the model's name, ${model.name}, and the address, which usually ends in /v1`;
+  return undefined;
+}
+
+function faultOf({ status, message, tags }: Complaint): Fault {
+  if (status < 500 && TOO_LARGE.test(message)) return 'rejected';
+  if (status === 429 || (status < 300 && THROTTLED.test(tags))) return 'throttled';
+  if (status === 503 && /loading model|model is (currently )?loading/i.test(message)) return 'loading';
+  if (status < 300) return /invalid_request/.test(tags) ? 'rejected' : 'passing';
+  return status === 408 || status === 409 || status >= 498 ? 'passing' : 'rejected';
+}
+
+export const withFix = (reply: Reply, fix: string): Reply => ({
+  ...reply,
+  error: `${reply.error?.replace(/\.$/, '')}. ${fix}`,
+});
+
+function redirected({ status, headers }: Response): Outcome {
+  const target = header(headers, 'location')?.replace(/[?#].*|(?<=\/\/)[^/]*@/g, '') ?? 'elsewhere';
+  const error = `HTTP ${status}: the server redirects to ${target}, and no redirect is followed. Give the final address`;
+  return { reply: failure(error), fault: 'fatal' };
+}
+
+export function outcomeOf(response: Response, request: Request): Outcome {
+  const { status, headers, body } = response;
+  if (status >= 300 && status < 400) return redirected(response);
+  const said = status < 300 ? undefined : complaintIn(body, status);
+  const read: Read = said ? { reply: replyTo(said), complaint: said } : readBody(body, request);
+  const { reply, complaint } = read;
+  if (reply.status !== 'error') return read;
+
+  const passing = reply.usage?.output ? 'costly' : 'passing';
+  if (!complaint) return { ...read, fault: passing };
+  const fault = faultOf(complaint);
+  const spent = allowancesIn(headers).find(({ left }) => left === 0);
+  const wait = waitIn(headers, complaint.raw) ?? (fault === 'throttled' ? spent?.resetIn : undefined);
+  const fix = fatalFix(complaint, request.call.model, wait);
+  if (fix) return { ...read, reply: withFix({ ...reply, error: describe(complaint) }, fix), fault: 'fatal' };
+  return { ...read, wait, fault: fault === 'passing' ? passing : fault };
+}
+
+/** The outcome of a call that got no response. */
+export function outcomeOfError(error: unknown): Outcome {
+  const code = String(codeOf(error) ?? '');
+  const message = messageOf(error);
+  if (NO_CONNECTION.test(code) || /^Proxy response/.test(message))
+    return { reply: failure(`no connection (${/^Proxy/.test(message) ? message : code})`), fault: 'unreachable' };
+  if (/(HEADERS|BODY)_TIMEOUT/.test(code) || (error as Error | undefined)?.name === 'AbortError')
+    return { reply: failure('no reply within 30 minutes'), fault: 'costly' };
+  // A dropped connection has several codes, by the moment at which it is noticed.
+  const dropped = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH)$/.test(code);
+  return { reply: failure(dropped ? 'the connection was dropped' : code || message), fault: 'passing' };
+}

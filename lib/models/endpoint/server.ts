@@ -1,0 +1,47 @@
+// What a self-hosted server says of itself. A route that it lacks tells nothing and does no harm.
+import { type Fields, fieldsOf, listOf, textOf } from '../body.js';
+import type { Model } from '../model.js';
+import type { Transport } from '../transport.js';
+
+export interface Server {
+  /** Names the weights that it has loaded: a path, a file with its size, or a digest. */
+  weights?: string;
+  /** `strict` ones refuse a prompt that is too long. */
+  engine?: 'ollama' | 'strict';
+  /** Ollama's context for the model, which is known only while the model is loaded. */
+  context?: Promise<number | undefined>;
+}
+
+async function read(transport: Transport, path: string): Promise<Fields | undefined> {
+  const response = await transport.get?.(path).catch(() => undefined);
+  return response?.status === 200 ? fieldsOf(response.body) : undefined;
+}
+
+async function ollamaEntry(transport: Transport, route: string, { name }: Model): Promise<Fields | undefined> {
+  const names = [name, `${name}:latest`].map((one) => one.toLowerCase());
+  const listing = await read(transport, `/../api/${route}`);
+  return listOf(listing?.models).find((entry) => names.includes(textOf(entry.name).toLowerCase()));
+}
+
+export async function inspect(transport: Transport, model: Model): Promise<Server> {
+  if (model.provider.hosted || !transport.get) return {};
+  const listing = await read(transport, '/models');
+  const entries = listOf(listing?.data);
+  // llama.cpp serves its one model under any name.
+  const entry = entries.find(({ id }) => id === model.name) ?? (entries.length === 1 ? entries[0] : undefined) ?? {};
+  const { id, root, meta, owned_by: owner } = entry;
+
+  if (model.providerName === 'ollama' || entries.some(({ owned_by }) => owned_by === 'library')) {
+    const digest = textOf((await ollamaEntry(transport, 'tags', model))?.digest);
+    return { engine: 'ollama', weights: digest.slice(0, 12) || undefined };
+  }
+  const { n_params: parameters, size } = fieldsOf(meta);
+  const path = owner === 'sglang' ? (await read(transport, '/../get_model_info'))?.model_path : root;
+  const weights = textOf(path) || (size ? `${id} (${parameters} parameters, ${size} bytes)` : textOf(id));
+  const strict = ['vllm', 'sglang', 'llamacpp'].includes(textOf(owner));
+  return { weights: weights || undefined, engine: strict ? 'strict' : undefined };
+}
+
+export async function ollamaContext(transport: Transport, model: Model): Promise<number | undefined> {
+  return Number((await ollamaEntry(transport, 'ps', model))?.context_length) || undefined;
+}

@@ -1,0 +1,37 @@
+import type { Reply } from '../../records/types.js';
+import { thousands } from '../../text.js';
+
+/** The shares are looked at until this many calls have ended. Long replies end last, so it is more than one wave. */
+const FIRST_CALLS = 200;
+const LEAST = 3;
+const SHARE = 0.2;
+
+type Bad = Exclude<Reply['status'], 'ok'>;
+
+/** Says at once when many of a model's first replies are no answers, while little has been paid for. */
+export class EarlyWarning {
+  private calls = 0;
+  private readonly counts: Record<Bad, number> = { truncated: 0, refused: 0, error: 0 };
+  private readonly told = new Set<Bad>();
+
+  constructor(
+    private readonly label: string,
+    private readonly notify: (message: string) => void,
+  ) {}
+
+  saw({ status, error, usage }: Reply, maxTokens: number): void {
+    if (++this.calls > FIRST_CALLS || status === 'ok' || this.told.has(status)) return;
+    const n = ++this.counts[status];
+    if (n < Math.max(LEAST, SHARE * this.calls)) return;
+    this.told.add(status);
+    const share = `${this.label}: ${n} of the first ${this.calls}`;
+    if (status === 'refused') return this.notify(`${share} calls were refused, and are no answers: ${error}`);
+    if (status === 'error') return this.notify(`${share} calls failed: ${error}`);
+    const capped = usage?.output !== undefined && usage.output < maxTokens / 2;
+    this.notify(
+      `${share} replies were truncated, and are no answers. Raise --max-tokens (now ${thousands(maxTokens)}), or add ` +
+        `--retry-truncated ${2 * maxTokens} to ask only those again.` +
+        (capped ? " They ended well short of that limit, so the server's context may be what is too small." : ''),
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import { digest } from '../../digest.js';
+import { InputError } from '../../errors.js';
+import type { Journal } from '../../journal/journal.js';
+import type { Model } from '../model.js';
+
+/** A server names its weights in its list of models, and in each reply. */
+type Source = 'listed' | 'served';
+
+/** Keeps the replies of two sets of weights from passing for those of one model. */
+export class Weights {
+  private readonly noted = new Map<Source, unknown>();
+  private readonly checked: boolean;
+
+  constructor(
+    private readonly model: Model,
+    private readonly journal: Journal,
+  ) {
+    this.checked = !model.provider.hosted && !model.skipChecks?.includes('weights');
+    for (const source of ['listed', 'served'] as const) this.noted.set(source, journal.get(this.key(source))?.note);
+  }
+
+  check(source: Source, weights: string | undefined): void {
+    const noted = this.noted.get(source);
+    if (!this.checked || weights === undefined || noted === undefined || noted === weights) return;
+    const { label, revision } = this.model;
+    throw new InputError(
+      `the server of ${label} reports other weights than the journal noted: "${weights}", where earlier replies came ` +
+        `from "${noted}". Serve those again, or give the new ones ${revision ? 'another' : 'a'} "revision" in an ` +
+        'alias under define.models. If only their name has changed, set "skipChecks": ["weights"] there',
+    );
+  }
+
+  /** Called for a reply, so that a server that never gave one leaves no note. */
+  note(source: Source, weights: string | undefined): void {
+    this.check(source, weights);
+    if (!this.checked || weights === undefined || this.noted.get(source) !== undefined) return;
+    this.journal.put(this.key(source), { note: weights });
+    this.noted.set(source, weights);
+  }
+
+  private key(source: Source): string {
+    return digest(JSON.stringify(['weights', source, this.model.identity]));
+  }
+}

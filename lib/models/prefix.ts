@@ -1,0 +1,82 @@
+// A reply that starts with given words: how it is asked for, and how those words are kept out of what comes back.
+import type { Prefix } from '../records/types.js';
+import type { Fields } from './body.js';
+import { CLAUDE, OPENAI_REASONER } from './families.js';
+import { type Channels, splitMessage } from './message.js';
+import type { Call, Model } from './model.js';
+import type { Carrier, Prefill } from './providers.js';
+import { settingsOf, summarises } from './settings.js';
+
+/** Where the model goes on: in the text, inside the reasoning, or in the text after a given reasoning. */
+export type Form = 'text' | 'reasoning' | 'closed';
+
+export function formOf({ channel, close }: Prefix): Form {
+  return channel === 'text' ? 'text' : close === undefined ? 'reasoning' : 'closed';
+}
+
+/** The call's prefix, unless it has no words, which leaves the model as free as it is without one. */
+export function prefixIn({ prefix }: Call): Prefix | undefined {
+  return prefix && (prefix.text.trim() !== '' || formOf(prefix) === 'closed') ? prefix : undefined;
+}
+
+/** Undefined where it is known beforehand that the model does not go on from such a prefix. */
+export function prefillOf(model: Model, form: Form): Prefill | undefined {
+  const { prefill = {}, hosted } = model.provider;
+  if (!prefill || settingsOf(model).responses || (hosted && OPENAI_REASONER.test(model.name))) return undefined;
+  return form === 'text' || (prefill.reasoning && !summarises(model)) ? prefill : undefined;
+}
+
+/** An assistant's message with its reasoning. Without `text`, the reasoning is left open. */
+export function carrying(carrier: Carrier, reasoning: string, text: string | undefined): Fields {
+  const role = 'assistant';
+  const closed = text !== undefined;
+  if (carrier === 'tags') return { role, content: `<think>\n${reasoning}${closed ? `\n</think>\n\n${text}` : ''}` };
+  if (carrier !== 'chunk') return { role, content: text ?? '', [carrier]: reasoning };
+  const thinking = { type: 'thinking', thinking: [{ type: 'text', text: reasoning }], closed };
+  return { role, content: text ? [thinking, { type: 'text', text }] : [thinking] };
+}
+
+/** The last message of a request, and the fields that ask for it to be continued. */
+export function prefilled(model: Model, prefix: Prefix): { path?: string; message: Fields; fields: Fields } {
+  const form = formOf(prefix);
+  const { path, body, message, reasoning = 'tags', inside } = prefillOf(model, form) ?? {};
+  const start =
+    form === 'text'
+      ? { role: 'assistant', content: CLAUDE.test(model.name) ? prefix.text.trimEnd() : prefix.text }
+      : carrying(reasoning, prefix.text, prefix.close);
+  return { path, message: { ...start, ...message }, fields: { ...body, ...(form === 'reasoning' && inside) } };
+}
+
+/** What follows the given words, whether or not the server repeated them or trimmed the space around them. */
+function after(given: string, written: string): string {
+  const words = given.trim();
+  const rest = words && written.trimStart().startsWith(words) ? written.trimStart().slice(words.length) : written;
+  const gap = given.slice(given.trimEnd().length);
+  return rest.startsWith(gap) ? rest.slice(gap.length) : rest;
+}
+
+/** What the model wrote after a prefix. Its leading space is kept, so that the two join up. */
+export function readContinuation(message: Fields, prefix: Prefix, truncated: boolean): Channels {
+  const form = formOf(prefix);
+  const given = form === 'text' ? prefix.text : (prefix.close ?? '');
+  // Given words may hold tags themselves, so an echo goes before any tag is looked for.
+  const { content } = message;
+  const echoed = form === 'text' && typeof content === 'string' && content.trimStart().startsWith(given.trim());
+  const split = splitMessage(echoed ? { ...message, content: after(given, content) } : message);
+  let { text, reasoning } = split;
+
+  if (form === 'reasoning') {
+    // The block was opened for the model, so a reply that is cut off inside it has no tag.
+    if (truncated && !reasoning && !split.tagged) [reasoning, text] = [text, ''];
+    [reasoning, text] = [after(prefix.text, reasoning), text.trimStart()];
+  } else {
+    if (form === 'closed') reasoning = after(prefix.text, reasoning);
+    // A parser that waits for the end of a block files the answer as reasoning.
+    if (!text.trim() && !split.tagged) [text, reasoning] = [after(given, reasoning), ''];
+    else if (!echoed) text = after(given, text);
+    reasoning = reasoning.trimStart();
+  }
+  reasoning = reasoning.trimEnd();
+  if (form === 'text') return { text, reasoning: reasoning || null, reasoningKind: split.kind(reasoning) };
+  return { text, reasoning, reasoningKind: 'full' };
+}

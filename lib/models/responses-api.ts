@@ -1,0 +1,43 @@
+// OpenAI's Responses API, in the terms of chat completions.
+import { type Fields, fieldsOf, listOf } from './body.js';
+import type { Turn } from './model.js';
+
+export function inputOf(messages: Turn[]): Fields[] {
+  return messages.flatMap(({ role, content, tool_calls: calls = [], tool_call_id }): Fields[] => {
+    if (role === 'tool') return [{ type: 'function_call_output', call_id: tool_call_id, output: content ?? '' }];
+    return [
+      ...(content === null ? [] : [{ role, content }]),
+      ...calls.map((call) => ({ type: 'function_call', call_id: call.id, ...fieldsOf(call.function) })),
+    ];
+  });
+}
+
+/** A response as the chat completion that says the same. */
+export function completionOf({ output, status, incomplete_details: details, model, usage, error }: Fields): Fields {
+  const items = (type: string): Fields[] => listOf(output).filter((item) => item.type === type);
+  const parts = items('message').flatMap(({ content }) => listOf(content));
+  const reasoning = items('reasoning').flatMap(({ content, summary, encrypted_content: data }): Fields[] => {
+    const raw = listOf(content).map(({ text }) => ({ type: 'reasoning.text', text }));
+    const summed = listOf(summary).map(({ text }) => ({ type: 'reasoning.summary', summary: text }));
+    return raw.length > 0 ? raw : [...summed, { type: 'reasoning.encrypted', data }];
+  });
+  const message = {
+    content: parts.filter(({ type }) => type !== 'refusal'),
+    refusal: parts.find(({ type }) => type === 'refusal')?.refusal,
+    reasoning_details: reasoning,
+  };
+  const unfinished = status === 'incomplete' ? (fieldsOf(details).reason ?? 'length') : 'error';
+  const counts = fieldsOf(usage);
+  return {
+    model,
+    error,
+    choices: [{ message, finish_reason: (status ?? 'completed') === 'completed' ? 'stop' : unfinished }],
+    usage: {
+      ...counts,
+      prompt_tokens: counts.input_tokens,
+      completion_tokens: counts.output_tokens,
+      prompt_tokens_details: counts.input_tokens_details,
+      completion_tokens_details: counts.output_tokens_details,
+    },
+  };
+}

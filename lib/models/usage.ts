@@ -1,0 +1,32 @@
+import type { Usage } from '../records/types.js';
+import { fieldsOf } from './body.js';
+
+const amount = (value: unknown): number | undefined => (typeof value === 'number' && value >= 0 ? value : undefined);
+const tokens = (value: unknown): number | undefined => (Number.isSafeInteger(value) ? amount(value) : undefined);
+
+/** The counts of any provider, with the reasoning as part of the output. `apart` is for those known to leave it out. */
+export function usageOf(reported: unknown, apart: boolean = false): Usage | undefined {
+  const counts = fieldsOf(reported);
+  const input = tokens(counts.prompt_tokens ?? counts.input_tokens);
+  let output = tokens(counts.completion_tokens ?? counts.output_tokens);
+  let reasoning = tokens(fieldsOf(counts.completion_tokens_details).reasoning_tokens ?? counts.reasoning_tokens);
+  if (output !== undefined) {
+    const total = tokens(counts.total_tokens);
+    const uncounted = total === undefined || input === undefined ? undefined : total - input - output;
+    if (apart && uncounted && uncounted > 0) reasoning ||= uncounted;
+    if (reasoning && (reasoning > output || (uncounted ?? (apart && reasoning)) === reasoning)) output += reasoning;
+  }
+  const cached = tokens(fieldsOf(counts.prompt_tokens_details).cached_tokens ?? counts.prompt_cache_hit_tokens);
+  let cost = amount(counts.cost);
+  // With the user's own key at the host, OpenRouter's figure is only its fee.
+  if (cost !== undefined && counts.is_byok) cost += amount(fieldsOf(counts.cost_details).upstream_inference_cost) ?? 0;
+
+  const known = Object.entries({ input, output, reasoning, cached, cost }).filter(([, value]) => value !== undefined);
+  return known.length > 0 ? Object.fromEntries(known) : undefined;
+}
+
+export function addUsage(a: Usage | undefined, b: Usage): Usage {
+  const sum: Record<string, number> = { ...(a as object) };
+  for (const [name, value] of Object.entries(b)) sum[name] = (sum[name] ?? 0) + Number(value);
+  return sum;
+}
