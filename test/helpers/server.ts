@@ -32,6 +32,15 @@ export const completion = (message: object, { finish = 'stop', ...fields }: Reco
   },
 });
 
+/** Whether a call is one of those that check, once for an endpoint, that it continues a prefix. */
+export const isPrefixCheck = ({ prompt }: Seen) => /capital of France/.test(prompt);
+
+/** The script of a server that continues prefixes: it passes their check, and `script` plays all other calls. */
+export const continuing =
+  (script: Script): Script =>
+  (call) =>
+    isPrefixCheck(call) ? ', h, i, j' : script(call);
+
 /**
  * An OpenAI-compatible server on loopback that lives as long as the test. `script` plays the model's calls, which are
  * kept in `calls`; `other` plays all else, such as the list of models.
