@@ -121,7 +121,7 @@ export async function readRows(
     }
     if (startsWith('PAR1') || /\.parquet$/i.test(name)) {
       const { readParquet } = await import('./parquet.js');
-      return await readParquet(await whole(chunks, name), name, visit);
+      return await readParquet(await whole(chunks, name), name, context.signal, visit);
     }
     if (options.encoding) [head, chunks] = await peek(transcoded(chunks, options.encoding, name));
     await readText([head, chunks], name, options, context, visit);

@@ -1,7 +1,31 @@
-import { parquetMetadata, parquetReadObjects } from 'hyparquet';
-import { compressors } from 'hyparquet-compressors';
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
 import { InputError, messageOf } from '../errors.js';
 import { isFields, type Row } from './row.js';
+
+/** How long one row group may take: many times what a sound one needs on a busy machine. */
+const patienceFor = (bytes: Buffer): number => 10_000 + bytes.length / 1000;
+
+/**
+ * One damaged byte can send the decoder into an endless loop, which only a thread can be stopped from. It answers each
+ * message with the next row group, and with null after the last.
+ */
+const DECODER = `
+  const { parentPort, workerData: { bytes, packages } } = require('node:worker_threads');
+  async function* rowGroups() {
+    const [{ parquetMetadata, parquetReadObjects }, { compressors }] = await Promise.all(packages.map((url) => import(url)));
+    const file = bytes.buffer;
+    const metadata = parquetMetadata(file);
+    let rowEnd = 0;
+    for (const group of metadata.row_groups) {
+      const rowStart = rowEnd;
+      rowEnd += Number(group.num_rows);
+      yield parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
+    }
+  }
+  const groups = rowGroups();
+  parentPort.on('message', async () => parentPort.postMessage((await groups.next()).value ?? null));
+`;
 
 /** Parquet's 64-bit integers as the numbers that JSON would give, or as text where those would not be exact. */
 function asJson(value: unknown): unknown {
@@ -11,24 +35,42 @@ function asJson(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, asJson(inner)]));
 }
 
-async function* rowGroups(bytes: Buffer, name: string): AsyncGenerator<unknown[]> {
-  try {
-    const file = new Uint8Array(bytes).buffer;
-    const metadata = parquetMetadata(file);
-    let rowEnd = 0;
-    for (const group of metadata.row_groups) {
-      const rowStart = rowEnd;
-      rowEnd += Number(group.num_rows);
-      yield await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
+/** Visits the rows of a Parquet file. */
+export async function readParquet(
+  bytes: Buffer,
+  file: string,
+  signal: AbortSignal,
+  visit: (row: Row) => void,
+  patience: number = patienceFor(bytes),
+): Promise<void> {
+  const packages = ['hyparquet', 'hyparquet-compressors'].map((name) => import.meta.resolve(name));
+  const workerData = { bytes: new Uint8Array(bytes), packages };
+  const worker = new Worker(DECODER, {
+    eval: true,
+    execArgv: [],
+    env: {},
+    workerData,
+    transferList: [workerData.bytes.buffer],
+  });
+  // A damaged file may fail in several columns; `once` reports the first.
+  worker.on('error', () => {});
+  async function next(): Promise<unknown[] | null> {
+    const late = AbortSignal.timeout(Math.ceil(patience));
+    worker.postMessage('next');
+    try {
+      return (await once(worker, 'message', { signal: AbortSignal.any([signal, late]) }))[0];
+    } catch (error) {
+      signal.throwIfAborted();
+      const cause = late.aborted ? 'decoding it does not end' : messageOf(error);
+      throw new InputError(`not a sound Parquet file (${cause}). Copy or download it again`).at(file);
     }
-  } catch (error) {
-    throw new InputError(`not a whole Parquet file (${messageOf(error)}). Copy or download it again`).at(name);
   }
-}
-
-export async function readParquet(bytes: Buffer, file: string, visit: (row: Row) => void): Promise<void> {
-  let number = 0;
-  for await (const rows of rowGroups(bytes, file)) {
-    for (const row of rows) visit({ file, unit: 'row', number: ++number, value: asJson(row) });
+  try {
+    let number = 0;
+    for (let rows = await next(); rows; rows = await next()) {
+      for (const row of rows) visit({ file, unit: 'row', number: ++number, value: asJson(row) });
+    }
+  } finally {
+    await worker.terminate();
   }
 }

@@ -13,10 +13,11 @@ const BY_PLACE = [
   /\b(all|none|both|neither|either|any|each|one|two|three) (of )?(the )?(\w{1,12} )?(above|below|preceding|foregoing)\b(?! (the|an?|\d+)\b)/i,
   /\b(above|previous|preceding|first|second|third|last)( two| three)? (options?|choices?|answers?)\b/i,
   /\b(options?|choices?|answers?) \d\b/i,
+  /\b(of the|listed|given|mentioned|stated) above\b|\b(all|none|both|neither) of the (other )?(options|choices|answers)\b/i,
   /^(all|none|both|neither|either|any) of (these|those|them)\b|^(both|neither)\.?$/i,
 ];
 const BY_LETTER = [
-  /(?<![\w'’-])\(?([a-z])\)?(?:,? (?:and|or|nor|but not|&) |, ?| ?& ?)\(?([a-z])\)?(?![\w'’-])/gi,
+  /(?<![\w'’-])\(?([a-z])[).]?(?:,? (?:and|or|nor|to|but not|&) |, ?| ?& ?)\(?([a-z])\)?(?![\w'’-])/gi,
   /\b(?:options?|choices?|answers?|same as) \(?([a-z])\)?(?! [a-z]{4}|\w)/gi,
   /^(?:only \(?([a-z])\)?|\(?([a-z])\)? only)\.?$/gi,
 ];

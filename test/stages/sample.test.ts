@@ -121,6 +121,7 @@ t.test('tells options that refer to each other from those that only have letters
     ...['Both A and B', 'both (a) and (c)', 'A, B, and C', 'Neither A nor B.', 'b or c', 'A & C', 'Only B'],
     ...['All of the above', 'None of the above.', 'all the above', 'Same as option B', 'The first two options'],
     ...['Options 1 and 2', 'Both of the previous answers', 'All of these', 'None of these.', 'Both', 'A but not B'],
+    ...['a. and c. above', 'All of (a) to (c)', 'None of the options given', 'All the functions listed above'],
   ];
   const free = ['Vitamin C', 'A cat and a dog', 'x and y', 'I and II', 'Above the knee', 'None', 'Answer a question'];
   for (const option of refer) t.ok(referToEachOther(['p', 'q', 'r', option]), option);
