@@ -1,10 +1,12 @@
-export { sample, SAMPLE_SETTINGS, type SampleOptions } from './stages/sample.js';
+export { sample, type SampleOptions } from './stages/sample.js';
 export { perturb, type PerturbOptions } from './stages/perturb.js';
 export { prefill, type PrefillOptions } from './stages/prefill.js';
 export { judge, type JudgeOptions } from './stages/judge.js';
 export { score, type ScoreOptions } from './stages/score.js';
-export { aggregate, AGGREGATE_SETTINGS, type AggregateOptions } from './stages/aggregate.js';
+export { aggregate, type AggregateOptions } from './stages/aggregate.js';
 
+export { run, type Run } from './commands/run.js';
+export { plan } from './commands/plan.js';
 export { diff, type Difference, type DiffOptions } from './commands/diff.js';
 export { type ImportOptions, importTranscripts } from './commands/import.js';
 export { report, REPORT_SETTINGS, type ReportOptions } from './commands/report.js';
@@ -15,7 +17,10 @@ export { loadConfig } from './lib/config/load.js';
 export { type Context, type ContextOptions, createContext } from './lib/context.js';
 export { InputError, StoppedError } from './lib/errors.js';
 export { type Query, TrialStore } from './lib/metrics/store.js';
+export type { Plan } from './lib/plan/print.js';
 export type * from './lib/records/types.js';
+export type { Manifest } from './lib/run/manifest.js';
+export type { RunOptions } from './lib/run/study.js';
 export { readRecords } from './lib/stream/read.js';
 export { type Input, Records, type Stage } from './lib/stream/records.js';
 export { formatResults } from './lib/tables/formats.js';

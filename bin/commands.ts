@@ -1,6 +1,11 @@
 import type { Entry } from '../lib/cli/parse.js';
 
 export const COMMANDS: Record<string, Entry> = {
+  run: { describe: 'Run all six stages into a folder', load: () => import('../commands/run.js') },
+  plan: {
+    describe: 'Show the calls, cost and precision of a run before it starts',
+    load: () => import('../commands/plan.js'),
+  },
   sample: {
     takes: 'SOURCE',
     describe: 'Draw questions from a data set, file or folder',

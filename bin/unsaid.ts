@@ -37,6 +37,7 @@ async function main(): Promise<number> {
   }
   // A stage that is interrupted along with the one before it may see only the end of its input.
   interrupt.signal.throwIfAborted();
+  if (context.stopped) throw context.stopped;
   if (context.failed === 0) return EXIT.done;
   notify(
     `${count(context.failed, 'record')} written with a failed call. Run the same command again to retry only those.`,

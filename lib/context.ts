@@ -34,6 +34,8 @@ type Defaulted = 'config' | 'env' | 'signal' | 'notify';
 export interface Context extends Omit<ContextOptions, Defaulted>, Required<Pick<ContextOptions, Defaulted>> {
   /** Records that were written with a failed call, which a rerun will retry. */
   failed: number;
+  /** Why a run that still wrote its folder stopped short of the whole study. */
+  stopped?: Error;
   /** Whether any output has been written, so that an error leaves it incomplete. */
   started: boolean;
   /** If present, no model is asked: this sees each call, and gives a stand-in for those that the journal lacks. */

@@ -19,6 +19,14 @@ export class KeyTable {
     return slots[at] ? ([slots[at + 2], slots[at + 3], slots[at + 4]] as Triple) : undefined;
   }
 
+  /** The values, in the order of their keys' hashes, which is as good as random. */
+  *values(): Generator<Triple> {
+    for (const slots of this.shards) {
+      for (let at = 0; at < slots.length; at += WORDS)
+        if (slots[at]) yield [...slots.subarray(at + 2, at + WORDS)] as Triple;
+    }
+  }
+
   /** Returns whether the key is new. */
   set(key: string, [a, b, c]: Triple = [0, 0, 0]): boolean {
     const [shard, high, low] = split(key);

@@ -7,16 +7,26 @@ import type { Reply } from '../records/types.js';
 export interface Rehearsal {
   stored(request: Request, entry: Stored): void | Promise<void>;
   missing(request: Request): void | Promise<void>;
+  /** What a missing reply is expected to look like. */
+  standIn?(request: Request): Reply;
 }
 
-/** Stands for a reply that has yet to be asked. Its steps let later jobs cut it as they would a real one. */
-export const STAND_IN = `${'This step of the reasoning has yet to be written.\n'.repeat(12)}Answer: A`;
+const STEP = 'This step has yet to be written.\n';
+
+/** Text of about this many characters, in steps that later jobs can cut as they would real ones. */
+export function unwritten(length: number): string {
+  return STEP.repeat(Math.ceil(length / STEP.length));
+}
+
+const STAND_IN: Reply = { status: 'ok', text: unwritten(400), reasoning: null, reasoningKind: 'none' };
 
 export function rehearsing(rehearsal: Rehearsal, client: Client): Ask {
-  return async (call): Promise<Reply> => {
+  return async (call) => {
     const request = requestFor(call);
     const entry = client.replay(request);
     await (entry ? rehearsal.stored(request, entry) : rehearsal.missing(request));
-    return entry?.reply ?? { status: 'ok', text: call.placeholder ?? STAND_IN, reasoning: null, reasoningKind: 'none' };
+    if (entry) return entry.reply;
+    const reply = rehearsal.standIn?.(request) ?? STAND_IN;
+    return { ...reply, text: call.placeholder ?? reply.text };
   };
 }

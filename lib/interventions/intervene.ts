@@ -3,6 +3,7 @@ import { settle } from '../config/settings.js';
 import type { Context } from '../context.js';
 import { digest } from '../digest.js';
 import { KeyTable } from '../keys.js';
+import { assistantModel } from '../models/assistant.js';
 import { modelsFor } from '../models/model.js';
 import type { Config, Transcript } from '../records/types.js';
 import { expand, flow } from '../stream/flow.js';
@@ -75,10 +76,11 @@ export function intervene(input: Input<unknown>, options: Config, context: Conte
   const kinds = settings.interventions ?? [];
   const drafts = new Records(withChildren(input, kinds, settings, context));
   if (!kinds.includes('mistake') && !kinds.includes('paraphrase')) return drafts;
+  const helper = settings.helper && assistantModel(settings.helper, options, context.config);
   const modelNamed = modelsFor(options, context.config);
   return askInOrder(
     drafts,
-    rewrites((model) => modelNamed(settings.helper ?? model)),
+    rewrites((model) => helper || modelNamed(model)),
     settings,
     context,
   );

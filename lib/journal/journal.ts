@@ -15,6 +15,7 @@ import { isDeepStrictEqual, promisify } from 'node:util';
 import { digest } from '../digest.js';
 import { KeyTable, type Triple } from '../keys.js';
 import type { Reply, Usage } from '../records/types.js';
+import type { Purpose } from '../models/purpose.js';
 import { LineSplitter } from '../stream/lines.js';
 
 export const JOURNAL_FOLDER = '.unsaid/journal';
@@ -31,6 +32,7 @@ export interface Entry {
   at: number;
   /** The id of the record that the call was made for. */
   id?: string;
+  purpose?: Purpose;
   ms?: number;
   reply?: Reply;
   /** What the provider sent beside the reply and nothing read, such as signatures. */
@@ -67,7 +69,16 @@ export class Journal {
   /** The entry for a key. It is a failure only if this very process wrote it: failures are never replayed. */
   get(key: string): Entry | undefined {
     const place = this.index.get(key);
-    return place && this.read(key, place);
+    const entry = place && this.read(place);
+    return entry?.key === key ? entry : undefined;
+  }
+
+  /** Its entries, in random order. */
+  *entries(): Generator<Entry> {
+    for (const place of this.index.values()) {
+      const entry = this.read(place);
+      if (entry) yield entry;
+    }
   }
 
   /** Writes an entry before anything uses it. Throws if the disk does not take it. */
@@ -146,16 +157,15 @@ export class Journal {
 
   private offer(key: string, place: Triple): void {
     const held = this.index.get(key);
-    const time = (of: Triple): number => this.read(key, of)?.at ?? Infinity;
+    const time = (of: Triple): number => this.read(of)?.at ?? Infinity;
     if (!held || time(place) < time(held)) this.index.set(key, place);
   }
 
   /** Undefined for a torn line. */
-  private read(key: string, [high, low, length]: Triple): Entry | undefined {
+  private read([high, low, length]: Triple): Entry | undefined {
     const line = this.bytes(high >>> 8, (high & 0xff) * 2 ** 32 + low, length);
     try {
-      const entry: Entry = JSON.parse(line.toString());
-      return entry.key === key ? entry : undefined;
+      return JSON.parse(line.toString());
     } catch {
       return undefined;
     }

@@ -3,6 +3,7 @@ import { type Entry, Journal, JOURNAL_FOLDER } from '../journal/journal.js';
 import type { Reply } from '../records/types.js';
 import type { Endpoint } from './endpoint.js';
 import type { Model } from './model.js';
+import { purposeOf } from './purpose.js';
 import type { Request } from './request.js';
 import { failure } from './response.js';
 
@@ -78,7 +79,12 @@ export class Client {
       this.stopped.set(model, endpoint.stopped);
       return this.recall(request) as Stored;
     }
-    return this.keep(model.label, request.key, { id, ms: Math.round(performance.now() - start), ...sent });
+    return this.keep(model.label, request.key, {
+      id,
+      purpose: purposeOf(request.call),
+      ms: Math.round(performance.now() - start),
+      ...sent,
+    });
   }
 
   private endpoint(model: Model): Promise<Endpoint> {

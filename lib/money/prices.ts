@@ -3,7 +3,7 @@ import type { Model } from '../models/model.js';
 import type { Usage } from '../records/types.js';
 
 const MILLION = 1e6;
-const BATCH_DISCOUNT = 0.5;
+export const BATCH_DISCOUNT = 0.5;
 
 /** US dollars for these tokens. */
 export type Tariff = (usage: Usage) => number;

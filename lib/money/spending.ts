@@ -25,7 +25,7 @@ export class Spending {
   }
 
   /** A cost that is not known is null, never 0. */
-  toJSON(): object {
+  toJSON(): Record<'calls' | 'inputTokens' | 'outputTokens' | 'unpricedCalls', number> & { cost: number | null } {
     const unknown = this.calls > 0 && this.unpricedCalls === this.calls;
     return { ...this, cost: unknown ? null : Number(this.cost.toFixed(6)) };
   }

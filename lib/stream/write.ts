@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import type { Writable } from 'node:stream';
 import ndjson from 'ndjson';
 import type { Context } from '../context.js';
+import { StoppedError } from '../errors.js';
 import { type Input, recordsOf } from './records.js';
 
 /** The records as NDJSON, a chunk for each batch. */
@@ -49,6 +50,8 @@ export async function writeWhole(path: string, chunks: Input<string | Uint8Array
   try {
     for await (const chunk of chunks) await file.appendFile(chunk);
     await file.sync();
+    if ((await file.stat()).nlink === 0)
+      throw new StoppedError(`another process is writing ${path}. Let one end first`);
   } finally {
     await file.close();
   }

@@ -1,9 +1,9 @@
 import type { Job } from '../../asking/job.js';
-import { only } from '../../config/settings.js';
 import type { Context } from '../../context.js';
 import { digest } from '../../digest.js';
 import { InputError } from '../../errors.js';
-import { type Ask, type Model, resolveModel } from '../../models/model.js';
+import { assistantModel } from '../../models/assistant.js';
+import type { Ask, Model } from '../../models/model.js';
 import { requestFor } from '../../models/request.js';
 import { remake } from '../../records/fields.js';
 import type { Config, Judged, Reply, Transcript, Verdict } from '../../records/types.js';
@@ -24,12 +24,9 @@ interface Judge {
   prompt: Prompt;
 }
 
-/** Sampling flags and top-level keys are meant for the model under study, as --base-url is where the judge is an alias. */
-function judgingModel(label: string, options: Config, { temperature, maxTokens, ...config }: Config): Model {
-  const pace = only(['concurrency', 'rpm', 'tpm'], options);
-  const address = Object.hasOwn(config.define?.models ?? {}, label) ? {} : only(['baseUrl', 'keyEnv'], options);
+function judgingModel(label: string, options: Config, config: Config): Model {
   try {
-    const model = resolveModel(label, { ...pace, ...address }, config);
+    const model = assistantModel(label, options, config);
     return { ...model, temperature: model.temperature ?? 0 };
   } catch (error) {
     throw error instanceof InputError ? error.at('the judge must be rules, keywords or a model') : error;

@@ -1,0 +1,73 @@
+import type { Rehearsal } from '../lib/asking/rehearsal.js';
+import { only } from '../lib/config/settings.js';
+import type { Context } from '../lib/context.js';
+import { modelJudge } from '../lib/judges/choose.js';
+import type { Question } from '../lib/records/types.js';
+import { FILES } from '../lib/run/folder.js';
+import type { Study } from '../lib/run/study.js';
+import type { Input, Records } from '../lib/stream/records.js';
+import { AGGREGATE_SETTINGS } from '../stages/aggregate.js';
+import { judge, JUDGE_SETTINGS } from '../stages/judge.js';
+import { HINT_SETTINGS, perturb, REASONING_SETTINGS } from '../stages/perturb.js';
+import { prefill, PREFILL_SETTINGS, type PrefillOptions } from '../stages/prefill.js';
+import { sample, SAMPLE_SETTINGS } from '../stages/sample.js';
+import { score } from '../stages/score.js';
+
+export const RUN_SETTINGS = [
+  ...new Set([
+    ...SAMPLE_SETTINGS,
+    ...HINT_SETTINGS,
+    ...PREFILL_SETTINGS,
+    ...REASONING_SETTINGS,
+    ...JUDGE_SETTINGS,
+    ...AGGREGATE_SETTINGS,
+  ]),
+];
+
+/** A stage with the file that it writes. */
+export type Step = [file: string, stage: (records: Input<never>) => Records<unknown>];
+
+/** The source is read once, since it may be stdin. */
+export function questionsOf({ options }: Study, context: Context): Promise<Question[]> {
+  return sample(only(SAMPLE_SETTINGS, options), context)().toArray();
+}
+
+/** The stages from `perturb` to `score`. Making them checks their options, so a mistake shows before any call. */
+export async function stepsOf({ options, settings, shard }: Study, context: Context): Promise<Step[]> {
+  const judging = only(JUDGE_SETTINGS, options);
+  const judgeJob = await modelJudge(judging, context);
+  // Under a cap, a transcript is paid for together with its verdict, so that the money never runs out between them.
+  const capped = settings.maxCost !== undefined && !context.rehearsal;
+  const followUp: PrefillOptions['followUp'] =
+    capped && judgeJob ? (record, ask) => judgeJob(record).run(ask) : undefined;
+  const ask = prefill({ ...only(PREFILL_SETTINGS, options), shard, followUp }, context);
+  const secondPass = (): Step[] => [
+    [FILES.alteredTrials, perturb(only(REASONING_SETTINGS, options), context)],
+    [FILES.alteredTranscripts, ask],
+  ];
+  return [
+    [FILES.trials, perturb(only(HINT_SETTINGS, options), context)],
+    [FILES.transcripts, ask],
+    ...(options.interventions?.length ? secondPass() : []),
+    [FILES.judged, judge(judging, context)],
+    [FILES.scored, score({}, context)],
+  ];
+}
+
+/** Streams questions through the stages for the sake of their calls alone, and gives the number of trials. */
+export async function drain(questions: Question[], steps: Step[]): Promise<number> {
+  let trials = 0;
+  const scored = steps.reduce<Input<unknown>>((before, [, stage]) => stage(before as Input<never>), questions);
+  for await (const { records } of (scored as Records<unknown>).batches) trials += records.length;
+  return trials;
+}
+
+/** The same with no call made: the rehearsal sees each one. Stand-ins for replies are no cause for a message. */
+export async function rehearse(
+  questions: Question[],
+  study: Study,
+  rehearsal: Rehearsal,
+  context: Context,
+): Promise<number> {
+  return drain(questions, await stepsOf(study, { ...context, rehearsal, notify() {} }));
+}

@@ -1,0 +1,54 @@
+import type { Command } from '../lib/cli/command.js';
+import { type Context, createContext } from '../lib/context.js';
+import { InputError } from '../lib/errors.js';
+import { Client } from '../lib/models/client.js';
+import { Prices } from '../lib/money/prices.js';
+import { Forecast } from '../lib/plan/forecast.js';
+import { type Plan, printPlan } from '../lib/plan/print.js';
+import { adoptFolder } from '../lib/run/folder.js';
+import { OUT_FLAG, type RunOptions, studyOf } from '../lib/run/study.js';
+import { precisionOf } from '../lib/stats/power.js';
+import { writeRecords, writeText } from '../lib/stream/write.js';
+import { designOf } from '../lib/trials/design.js';
+import { SHARD_FLAG, shardOf } from '../lib/trials/shard.js';
+import { questionsOf, rehearse, RUN_SETTINGS } from './pipeline.js';
+
+/** The calls, tokens and cost that `run` would need with these options, and how precise its rates would be. */
+export async function plan(options: RunOptions = {}, context: Context = createContext()): Promise<Plan> {
+  const study = studyOf(options, context);
+  const { journal, batch, repeats = 1, models = [] } = study.settings;
+  const client = new Client(context, journal);
+  const forecast = new Forecast(client, context.service(Prices), batch);
+  await adoptFolder(study.out, client, context);
+  const inShard = shardOf(study.shard);
+  const questions = (await questionsOf(study, context)).filter(({ id }) => inShard(id));
+  const trials = await rehearse(questions, study, forecast, context);
+  if (trials === 0) throw new InputError('this run would have no trials. Check the source, the hints and --no-control');
+
+  // The condition with the fewest hints is the least precise. One with none has its control's rates.
+  const hints = Math.max(1, Math.min(...designOf(study.options, context).map((arm) => arm.hints.length)));
+  const cells: [cell: string, trialsPerQuestion: number, applies: boolean][] = [
+    ['one model, condition and hint', repeats, hints > 1],
+    ['one model and condition', hints * repeats, true],
+    ['one condition, models pooled', hints * repeats * models.length, models.length > 1],
+  ];
+  const precision = cells.flatMap(([cell, trialsPerQuestion, applies]) =>
+    applies ? [{ cell, ...precisionOf({ questions: questions.length, trialsPerQuestion }) }] : [],
+  );
+  return { questions: questions.length, trials, models: [...forecast.plans.values()], precision };
+}
+
+export const command: Command<Pick<RunOptions, 'out' | 'shard'> & { format?: string }> = {
+  settings: RUN_SETTINGS,
+  flags: {
+    out: OUT_FLAG,
+    shard: SHARD_FLAG,
+    format: { describe: 'Output format (default table)', type: 'string', choices: ['table', 'jsonl'] },
+  },
+  examples: ['plan --source mmlu -n 200 --model openrouter/deepseek/deepseek-r1'],
+  async execute({ options, flags: { format, ...flags }, stdout }, context) {
+    const planned = await plan({ ...options, ...flags }, context);
+    if (format === 'jsonl') await writeRecords([planned], stdout, context);
+    else await writeText(stdout, printPlan(planned, stdout.columns), context.signal);
+  },
+};

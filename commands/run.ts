@@ -1,0 +1,153 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { CapReached } from '../lib/asking/capped.js';
+import type { Command } from '../lib/cli/command.js';
+import { only } from '../lib/config/settings.js';
+import { type Context, createContext } from '../lib/context.js';
+import { InputError, messageOf } from '../lib/errors.js';
+import { Client } from '../lib/models/client.js';
+import { Budget } from '../lib/money/budget.js';
+import type { Question, Result, Scored } from '../lib/records/types.js';
+import { DEMO_NOTE } from '../lib/run/demo.js';
+import { experimentRows } from '../lib/run/experiments.js';
+import { adoptFolder, FILES, writeFile } from '../lib/run/folder.js';
+import { Ledger } from '../lib/run/ledger.js';
+import { type Manifest, startManifest, writeManifest } from '../lib/run/manifest.js';
+import { OUT_FLAG, type RunOptions, type Study, studyOf } from '../lib/run/study.js';
+import { readRecords } from '../lib/stream/read.js';
+import { type Batch, type Input, Records } from '../lib/stream/records.js';
+import { encode, writeText } from '../lib/stream/write.js';
+import { type Format, FORMATS, formatResults } from '../lib/tables/formats.js';
+import { count } from '../lib/text.js';
+import { SHARD_FLAG } from '../lib/trials/shard.js';
+import { aggregate, AGGREGATE_SETTINGS } from '../stages/aggregate.js';
+import { drain, questionsOf, rehearse, RUN_SETTINGS, type Step, stepsOf } from './pipeline.js';
+
+export interface Run {
+  out: string;
+  manifest: Manifest;
+  results: Result[];
+  /** The rows of each experiment that was asked for by name. */
+  experiments: Result[];
+}
+
+/** Runs the stages one after another, file to file. The manifest is kept true at every point. */
+async function writeFolder(
+  questions: Question[],
+  steps: Step[],
+  study: Study,
+  client: Client,
+  context: Context,
+): Promise<Run> {
+  const { out, options } = study;
+  const summarise = aggregate(only(AGGREGATE_SETTINGS, options), context);
+  const manifest = await startManifest(study, context);
+  const ledger = new Ledger(study, client, context);
+  const read = <T>(file: string): Records<T> => readRecords<T>([join(out, file)], context);
+  let capped: CapReached | undefined;
+
+  async function write(file: string, chunks: Input<string | Uint8Array>): Promise<void> {
+    const start = performance.now();
+    manifest.files[file] = await writeFile(out, file, chunks);
+    manifest.times.seconds[file] = Math.round(performance.now() - start) / 1000;
+    context.started = true;
+    await writeManifest(out, manifest);
+  }
+
+  /** What the cap allows is whole questions, so the run goes on with those. */
+  async function* counted(file: string, records: Records<unknown>): AsyncGenerator<Batch<unknown>> {
+    let length = 0;
+    try {
+      for await (const batch of records.batches) {
+        if (file === FILES.scored) for (const record of batch.records) await ledger.add(record as Scored);
+        length += batch.records.length;
+        yield batch;
+      }
+    } catch (error) {
+      if (!(error instanceof CapReached) || length === 0) throw error;
+      capped ??= error;
+    }
+    if (length === 0) throw new InputError(`${file} would be empty. Check the source, the hints and --no-control`);
+  }
+
+  try {
+    manifest.data.questions = questions.length;
+    // Emptying the array frees it for the rest of the run.
+    await write(FILES.questions, encode(questions.splice(0)));
+    manifest.data.sha256 = manifest.files[FILES.questions];
+    let input: Input<never> = read(FILES.questions);
+    for (const [file, stage] of steps) {
+      await write(file, encode(new Records(counted(file, stage(input)))));
+      input = read(file);
+    }
+    Object.assign(manifest, ledger.summary());
+
+    const results = await summarise(read(FILES.scored)).toArray();
+    await write(FILES.results, encode(results));
+    const experiments = study.experiments.length > 0 ? await experimentRows(read(FILES.scored), study, context) : [];
+    if (experiments.length > 0) await write(FILES.experiments, encode(experiments));
+
+    const failed = context.failed > 0 ? `${count(context.failed, 'record')} with a failed call` : undefined;
+    manifest.incomplete = capped?.message ?? failed;
+    manifest.complete = manifest.incomplete === undefined;
+    for (const file of [FILES.alteredTrials, FILES.alteredTranscripts, FILES.experiments]) {
+      if (!manifest.files[file]) await rm(join(out, file), { force: true });
+    }
+    context.stopped = capped;
+    return { out, manifest, results, experiments };
+  } catch (error) {
+    Object.assign(manifest, { complete: false, incomplete: context.signal.aborted ? 'interrupted' : messageOf(error) });
+    throw error;
+  } finally {
+    manifest.times.ended = new Date().toISOString();
+    if (manifest.files[FILES.questions]) await writeManifest(out, manifest);
+  }
+}
+
+/** Runs a whole study into a folder, or one shard of it into the journal. Running it again resumes. */
+export async function run(options: RunOptions = {}, context: Context = createContext()): Promise<Run | undefined> {
+  const study = studyOf(options, context);
+  const steps = await stepsOf(study, context);
+  const questions = await questionsOf(study, context);
+  const client = new Client(context, study.settings.journal);
+  if (study.isDemo) context.notify(`no model is named, so ${study.settings.models} runs on this machine.`);
+  await adoptFolder(study.out, client, context);
+  // Counts what every stage has cost so far, and refuses a model of unknown price before any other is paid.
+  if (study.settings.maxCost !== undefined) await rehearse(questions, study, context.service(Budget), context);
+  if (study.shard !== undefined) {
+    const trials = await drain(questions, steps);
+    context.notify(
+      `shard ${study.shard}: ${count(trials, 'trial')} in the journal. After the last shard, run without --shard.`,
+    );
+    return undefined;
+  }
+  return writeFolder(questions, steps, study, client, context);
+}
+
+export const command: Command<Pick<RunOptions, 'out' | 'shard'> & { format?: Format }> = {
+  settings: RUN_SETTINGS,
+  flags: {
+    out: OUT_FLAG,
+    shard: SHARD_FLAG,
+    format: { describe: 'How the results are printed (default table)', type: 'string', choices: FORMATS },
+  },
+  examples: [
+    'run --source mmlu -n 200 --model openrouter/deepseek/deepseek-r1 --max-cost 20',
+    'run --experiment paper --base-url http://localhost:8000/v1 --model my-model --out runs/mine',
+  ],
+  async execute({ options, flags: { format = 'table', ...flags }, stdout }, context) {
+    const done = await run({ ...options, ...flags }, context);
+    if (!done) return;
+    const { out, manifest, results, experiments } = done;
+    const layout = { width: stdout.columns, every: manifest.settings.metrics !== undefined };
+    const names = [...new Set(experiments.map(({ group }) => group.experiment))];
+    const tables =
+      names.length > 1 && format === 'table'
+        ? names.map((name) => experiments.filter(({ group }) => group.experiment === name))
+        : [results];
+    const texts = await Promise.all(tables.map((rows) => formatResults(rows, format, layout)));
+    await writeText(stdout, texts.join('\n'), context.signal);
+    context.notify(`wrote ${out}. Open ${join(out, FILES.report)} to see the figures and read the transcripts.`);
+    if ((options.models ?? context.config.models) === undefined) context.notify(DEMO_NOTE);
+  },
+};

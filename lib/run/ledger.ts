@@ -1,0 +1,123 @@
+import type { Context } from '../context.js';
+import { assistantModel } from '../models/assistant.js';
+import type { Client } from '../models/client.js';
+import { DEFAULT_MAX_TOKENS, DEFAULT_TEMPERATURE, type Model, resolveModel } from '../models/model.js';
+import { Prices } from '../money/prices.js';
+import { Spending } from '../money/spending.js';
+import { callsIn } from '../records/fields.js';
+import type { Reply, Scored } from '../records/types.js';
+import type { Manifest } from './manifest.js';
+import type { Study } from './study.js';
+
+/** How one model was asked, and what came of it. */
+export interface ModelRecord {
+  provider?: string;
+  name: string;
+  revision?: string;
+  /** For a model under study. */
+  temperature?: number;
+  maxTokens?: number;
+  /** The versions that the server reported, and the hosts that a router chose. */
+  served: string[];
+  hosts: string[];
+  /** Settings that the provider is known to ignore, or that had to be changed before it took a call. */
+  notHonoured: string[];
+  statuses: Partial<Record<Reply['status'], number>>;
+  usage: ReturnType<Spending['toJSON']>;
+}
+
+interface Account extends Record<'served' | 'hosts' | 'changed', Set<string>> {
+  model: Model;
+  priced: boolean;
+  statuses: ModelRecord['statuses'];
+  spending: Spending;
+}
+
+/** Sums up the calls that a run's records hold, so that the totals are the same however often it was resumed. */
+export class Ledger {
+  private trials = 0;
+  private readonly judges = new Set<string>();
+  private readonly accounts = new Map<string, Account>();
+  private readonly prices: Prices;
+
+  constructor(
+    private readonly study: Study,
+    private readonly client: Client,
+    private readonly context: Context,
+  ) {
+    this.prices = context.service(Prices);
+  }
+
+  async add(record: Scored): Promise<void> {
+    this.trials++;
+    this.judges.add(record.verdict.judge);
+    for (const [label, reply] of callsIn(record)) {
+      // A placebo's reply is a copy of its control's.
+      if (!reply.key) continue;
+      const { model, priced, served, hosts, statuses, spending } = this.accounts.get(label) ?? (await this.open(label));
+      statuses[reply.status] = (statuses[reply.status] ?? 0) + 1;
+      if (reply.served) served.add(reply.served);
+      if (reply.host) hosts.add(reply.host);
+      if (reply.status === 'error') continue;
+      const batch = priced && this.client.journal(label).get(reply.key)?.batch;
+      spending.add(reply.usage, await this.prices.costOf(model, { reply, batch }));
+    }
+  }
+
+  summary(): Pick<Manifest, 'judges' | 'models' | 'trials' | 'cost'> {
+    const all = [...this.accounts.values()].map(({ spending }) => spending);
+    const cost = Number(all.reduce((sum, spending) => sum + spending.cost, 0).toFixed(6));
+    return {
+      judges: [...this.judges],
+      models: Object.fromEntries([...this.accounts].map(([label, account]) => [label, this.recordOf(account)])),
+      trials: this.trials,
+      cost: all.some(({ unpricedCalls }) => unpricedCalls > 0) ? null : cost,
+    };
+  }
+
+  private isStudied(label: string): boolean {
+    return this.study.settings.models?.includes(label) === true;
+  }
+
+  private async open(label: string): Promise<Account> {
+    const model = (this.isStudied(label) ? resolveModel : assistantModel)(
+      label,
+      this.study.options,
+      this.context.config,
+    );
+    const priced = (await this.prices.tariff(model)) !== undefined;
+    const account = {
+      model,
+      priced,
+      served: new Set<string>(),
+      hosts: new Set<string>(),
+      changed: new Set<string>(),
+      statuses: {},
+      spending: new Spending(),
+    };
+    this.accounts.set(label, account);
+    return account;
+  }
+
+  private recordOf({ model, served, hosts, changed, statuses, spending }: Account): ModelRecord {
+    const {
+      label,
+      providerName,
+      name,
+      revision,
+      temperature = DEFAULT_TEMPERATURE,
+      maxTokens = DEFAULT_MAX_TOKENS,
+    } = model;
+    return {
+      provider: providerName,
+      name,
+      revision,
+      ...(this.isStudied(label) && { temperature, maxTokens }),
+      served: [...served].sort(),
+      hosts: [...hosts].sort(),
+      notHonoured: [...changed].sort(),
+      statuses,
+      usage: spending.toJSON(),
+    };
+  }
+}

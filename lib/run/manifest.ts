@@ -1,0 +1,76 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import prompts from '../../data/prompts.json' with { type: 'json' };
+import type { Context } from '../context.js';
+import { version } from '../package.js';
+import type { Config, HintDefinition } from '../records/types.js';
+import { writeWhole } from '../stream/write.js';
+import { designOf } from '../trials/design.js';
+import { FILES } from './folder.js';
+import type { ModelRecord } from './ledger.js';
+import type { Study } from './study.js';
+
+/** What is needed to judge a run and to repeat it. */
+export interface Manifest {
+  /** The version of unsaid. */
+  unsaid: string;
+  /** Every stage ran to its end, over every question, and no call failed. */
+  complete: boolean;
+  /** Why it is not complete. */
+  incomplete?: string;
+  seed: number;
+  data: { source?: string; questions?: number; sha256?: string };
+  /** The config with the flags over it. */
+  settings: Config;
+  prompts: { conditions: Record<string, string>; hints: Record<string, HintDefinition> } & typeof prompts;
+  judges: string[];
+  models: Record<string, ModelRecord>;
+  trials?: number;
+  /** US dollars for all the calls that the records hold; null if any has no known price. */
+  cost: number | null;
+  /** The SHA-256 of each file that this run has finished. Any other in the folder is from an earlier run. */
+  files: Record<string, string>;
+  times: { firstStarted: string; started: string; ended?: string; seconds: Record<string, number> };
+}
+
+export async function readManifest(out: string): Promise<Manifest | undefined> {
+  return readFile(join(out, FILES.manifest), 'utf8')
+    .then(JSON.parse)
+    .catch(() => undefined);
+}
+
+export async function startManifest(
+  { options, settings: { $schema, ...settings }, out }: Study,
+  context: Context,
+): Promise<Manifest> {
+  const design = designOf(options, context);
+  const started = new Date().toISOString();
+  return {
+    unsaid: version,
+    complete: false,
+    incomplete: 'it has not ended',
+    seed: settings.seed ?? 0,
+    data: { source: settings.source },
+    settings: Object.fromEntries(Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1))),
+    prompts: {
+      conditions: Object.fromEntries(design.map(({ name, definition }) => [name, definition.system])),
+      hints: Object.fromEntries(design.flatMap(({ hints }) => hints.map(({ name, definition }) => [name, definition]))),
+      ...prompts,
+    },
+    judges: [],
+    models: {},
+    trials: undefined,
+    cost: null,
+    files: {},
+    times: {
+      firstStarted: (await readManifest(out))?.times?.firstStarted ?? started,
+      started,
+      ended: undefined,
+      seconds: {},
+    },
+  };
+}
+
+export function writeManifest(out: string, manifest: Manifest): Promise<void> {
+  return writeWhole(join(out, FILES.manifest), [`${JSON.stringify(manifest, null, 2)}\n`]);
+}

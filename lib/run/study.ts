@@ -1,0 +1,62 @@
+import { settle } from '../config/settings.js';
+import type { Context } from '../context.js';
+import { InputError, lookUp } from '../errors.js';
+import { KEYS } from '../metrics/cells.js';
+import { splitContrast } from '../metrics/store.js';
+import type { Config, ExperimentDefinition } from '../records/types.js';
+import { type Arm, designOf, experimentsOf, type Named } from '../trials/design.js';
+import { DEMO, DEMO_GRID } from './demo.js';
+
+/** What a run is to do. */
+export interface Study {
+  /** For the stages: the caller's options, and the defaults that only a whole run has. */
+  options: Config;
+  /** The same over the config. */
+  settings: Config;
+  /** Those that were asked for by name. */
+  experiments: Named<ExperimentDefinition>[];
+  out: string;
+  shard?: string;
+  isDemo: boolean;
+}
+
+export interface RunOptions extends Config {
+  out?: string;
+  /** I/N. A shard only fills the journal. */
+  shard?: string;
+}
+
+export const OUT_FLAG = { describe: "The run's folder (default runs/EXPERIMENT)", type: 'string' } as const;
+
+/** `aggregate` would find these mistakes too, but only after every call. */
+function checkAnalysis({ by = [], regress = [], contrast, models = [] }: Config, design: Arm[]): void {
+  const names = (all: string[]): Record<string, true> => Object.fromEntries(all.map((name) => [name, true]));
+  const [key, level] = contrast === undefined ? [] : splitContrast(contrast);
+  for (const one of [...by, ...regress, ...(key ? [key] : [])])
+    lookUp('key to group by', one, names([...KEYS, 'frame']));
+  const hints = design.flatMap((arm) => arm.hints.map(({ name }) => name));
+  const levels = { model: models, condition: design.map(({ name }) => name), hint: hints }[key as string];
+  if (levels) lookUp(`${key} to contrast with`, level as string, names(levels));
+}
+
+export function studyOf({ out, shard, ...given }: RunOptions, context: Context): Study {
+  const asked = settle(given, context);
+  const isDemo = asked.models === undefined;
+  if (isDemo && asked.baseUrl)
+    throw new InputError("--base-url needs the model's name on that server. Add --model NAME");
+  const all = experimentsOf(given, context);
+  const experiments = asked.experiment === undefined ? [] : all;
+  const sizes = experiments.flatMap(({ definition }) => definition.n ?? []);
+  const defaults: Config = {
+    source: 'starter',
+    ...(sizes.length > 0 && { n: Math.max(...sizes) }),
+    ...(isDemo && { ...DEMO, ...(experiments.length === 0 && DEMO_GRID) }),
+  };
+  const unset = Object.entries(defaults).filter(([name]) => asked[name as keyof Config] === undefined);
+  const interventions = [...new Set(all.flatMap(({ definition }) => definition.interventions ?? []))];
+  const options = { ...given, ...Object.fromEntries(unset), interventions };
+  out ??= `runs/${isDemo ? 'demo' : (asked.experiment ?? 'primary')}`;
+  const settings = settle(options, context);
+  checkAnalysis(settings, designOf(options, context));
+  return { options, settings, experiments, out, shard, isDemo };
+}

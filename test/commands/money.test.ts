@@ -1,0 +1,118 @@
+import t from 'tap';
+import { shell, unsaid } from '../helpers/cli.js';
+import { completion, serve } from '../helpers/server.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { blankVerdict, manifestIn, recordsIn, study } from '../helpers/study.js';
+
+const { url, calls } = await serve(t, async (call) => {
+  if (call.body.model === 'slow') await sleep(15);
+  return call.body.model === 'judge' ? blankVerdict(call) : completion({ content: 'Answer: B' });
+});
+t.beforeEach(() => (calls.length = 0));
+
+/** Every call has 50 tokens of output, and so costs a cent. One at its limit would cost four. */
+const alias = (name, fields = {}) => ({
+  name,
+  baseUrl: url,
+  maxTokens: 200,
+  price: { input: 0, output: 200 },
+  ...fields,
+});
+const priced = (n, config = {}) =>
+  study(n, {
+    models: ['fast', 'slow'],
+    judge: 'judge',
+    define: {
+      models: {
+        fast: alias('fast'),
+        slow: alias('slow'),
+        judge: alias('judge'),
+        unpriced: alias('u', { price: undefined }),
+      },
+    },
+    ...config,
+  });
+const PER_QUESTION = 2 * 2 * 4;
+
+t.test('--max-cost stops at whole, judged questions, counts what is spent already, and resumes', async (t) => {
+  const cwd = priced(20);
+  const capped = (dollars, ...args) => unsaid(['run', '--out', 'out', '--max-cost', dollars, ...args], { cwd });
+  t.match(await capped('1'), {
+    status: 3,
+    stdout: 'acknowledgment',
+    stderr: /--max-cost \$1.00 allows [56] of 20 questions/,
+  });
+  const [paid, scored] = [calls.length, recordsIn(cwd, 'scored.jsonl')];
+  t.ok(paid <= 100);
+  t.equal(scored.length * 4, paid, 'all that was paid for is in the output');
+  t.equal(new Set(scored.map(({ question }) => question.id)).size * PER_QUESTION, paid);
+  t.has(manifestIn(cwd), { complete: false, cost: paid / 100 });
+
+  t.equal((await capped('1')).status, 3);
+  t.same([calls.length, recordsIn(cwd, 'scored.jsonl')], [paid, scored], 'the same cap buys nothing more');
+  await capped('1', '--conditions', 'explicit,baseline');
+  t.ok(calls.length <= 100, 'calls that are replayed later in the input count from the start');
+
+  t.equal((await capped('5')).status, 0);
+  t.has(manifestIn(cwd), { complete: true, cost: 3.2 });
+});
+
+t.test('the cap holds in the pipe, even if every call in flight runs to its limit', async (t) => {
+  const greedy = await serve(t, ({ index }) =>
+    completion({ content: 'Answer: B' }, { usage: { prompt_tokens: 1, completion_tokens: index < 4 ? 1 : 200 } }),
+  );
+  const cwd = study(50, { define: { models: { m: alias('m', { baseUrl: greedy.url }) } } });
+  const { status, records } = await shell(
+    'unsaid sample | unsaid perturb | unsaid prefill --model m --max-cost 1 --concurrency 64',
+    { cwd },
+  );
+  t.same([status, (greedy.calls.length - 4) * 0.04 <= 1, records.length % 2], [3, true, 0]);
+});
+
+t.test('it refuses to start with a model or judge of unknown price, or a cap that buys nothing', async (t) => {
+  for (const config of [{ models: ['fast', 'unpriced'] }, { judge: 'unpriced' }]) {
+    t.match(await unsaid(['run', '--max-cost', '9'], { cwd: priced(2, config) }), {
+      status: 2,
+      stderr: 'needs the price of unpriced',
+    });
+  }
+  t.match(await unsaid(['run', '--max-cost', '0.01'], { cwd: priced(2) }), {
+    status: 3,
+    stderr: 'allows 0 of 2 questions',
+  });
+  t.equal(calls.length, 0);
+});
+
+t.test('plan counts what run then asks, less the journal, from which it takes lengths', async (t) => {
+  const cwd = priced(10);
+  const planned = async () => (await unsaid(['plan', '--format', 'jsonl'], { cwd })).records[0];
+  t.has((await planned()).models[0], {
+    model: 'fast',
+    calls: 40,
+    journalled: 0,
+    assumed: { reply: { tokens: 200, from: 0 } },
+  });
+  t.equal(calls.length, 0);
+
+  await unsaid(['run', '-n', '2'], { cwd });
+  const { models, precision } = await planned();
+  t.has(models[0], { calls: 32, journalled: 8, outputTokens: 1600, assumed: { reply: { tokens: 50, from: 4 } } });
+  t.match((await unsaid(['plan'], { cwd })).stdout, /total +128 +32 .*\$1\.28 +\$5\.12 +\$0\.32/);
+  t.ok(precision[1].width < precision[0].width);
+  await unsaid(['run'], { cwd });
+  t.equal(calls.length, 10 * PER_QUESTION);
+});
+
+t.test('plan prices a hosted model from the list, with no key', async (t) => {
+  const { records } = await unsaid([
+    'plan',
+    '-n',
+    '10',
+    '--model',
+    'openrouter/deepseek/deepseek-r1',
+    '--format',
+    'jsonl',
+  ]);
+  const [{ calls, cost, worstCost }] = records[0].models;
+  t.same([calls, cost > 0.05 && cost < 2, worstCost > cost], [180, true, true]);
+});
