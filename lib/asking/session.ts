@@ -47,6 +47,8 @@ export class Session {
       const request = requestFor(call);
       const replayed = this.client.replay(request);
       if (!replayed) this.halt.throwIfAborted();
+      else if (call.model.provider.checkReplay)
+        await call.model.provider.checkReplay(call.model, replayed.reply, this.context);
       const entry = replayed ?? (await send(request));
       this.progress.called(entry.reply, replayed !== undefined, await this.prices.costOf(call.model, entry));
       return entry.reply;

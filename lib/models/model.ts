@@ -87,6 +87,7 @@ export function resolveModel(label: string, options: Config, config: Config): Mo
     provider,
     addresses,
     concurrency: DEFAULT_CONCURRENCY,
+    ...provider.defaults,
     ...only(MODEL_SETTINGS, config),
     ...definition,
     ...only(MODEL_SETTINGS, options),

@@ -1,3 +1,5 @@
+import type { Context } from '../context.js';
+import type { Reply } from '../records/types.js';
 import type { Fields } from './body.js';
 import type { Model } from './model.js';
 import type { OpenTransport } from './transport.js';
@@ -36,6 +38,10 @@ export interface Provider extends ReasoningFields {
   prices?: string;
   /** Stands in for HTTP, so that the provider needs no address. It should load its code with `import()`. */
   transport?: OpenTransport;
+  /** Throws where a journalled reply must not be replayed, if that can be told without a call. */
+  checkReplay?(model: Model, reply: Reply, context: Context): Promise<void>;
+  /** What its models have unless the user says otherwise. */
+  defaults?: Partial<Pick<Model, 'concurrency' | 'skipChecks'>>;
   /** Fields that every request carries. */
   extra?: Fields;
   /** The models that are asked through the Responses API, which alone gives their summaries. */
@@ -200,5 +206,17 @@ export const PROVIDERS: Record<string, Provider> = {
     prefill: { reasoning: 'tags' },
     cutsPrompts: true,
     ignores: () => ['max_completion_tokens', 'options', 'num_ctx', 'top_k', 'min_p', 'chat_template_kwargs'],
+  },
+  local: {
+    hosted: false,
+    free: true,
+    transport: async (model, context) => (await import('./local/transport.js')).openLocal(model, context),
+    checkReplay: async (...args) => (await import('./local/replay.js')).checkReplay(...args),
+    // One at a time, a probe follows its trial, whose prompt the engine has already read.
+    defaults: { concurrency: 1, skipChecks: ['prefix'] },
+    seeded: true,
+    thinking: templateSwitch,
+    reasoningEffort: (reasoning_effort) => ({ chat_template_kwargs: { reasoning_effort } }),
+    prefill: CONTINUE_EITHER_CHANNEL,
   },
 };

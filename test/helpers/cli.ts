@@ -35,6 +35,8 @@ export function folder(files: Record<string, Content> = {}) {
 }
 
 export interface Launch {
+  /** Another copy of the executable. */
+  executable?: string;
   input?: Content;
   cwd?: string;
   env?: Record<string, string>;
@@ -59,7 +61,7 @@ function launch(program: string, args: string[], { input = '', cwd = folder(), e
 
 /** Runs the real executable. The promise also has the `child`, for tests that send it signals. */
 export const unsaid = (args: string[], options: Launch = {}) =>
-  launch(process.execPath, [EXECUTABLE, ...args], options);
+  launch(process.execPath, [options.executable ?? EXECUTABLE, ...args], options);
 
 /** Runs a bash script, with pipefail, in which `unsaid` is the real executable. */
 export const shell = (script: string, options: Launch = {}) =>

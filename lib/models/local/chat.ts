@@ -5,12 +5,13 @@ export interface ChatMessage {
   role: string;
   content: string | null;
   reasoning_content?: string;
+  tool_calls?: { function: { arguments: string } }[];
 }
 
 export interface Chat {
   messages: ChatMessage[];
-  /** The last message is the start of the reply. */
-  continue_final_message?: boolean | string;
+  /** The last message is the start of the reply, which goes on in its text or, if that is named, in its reasoning. */
+  continue_final_message?: boolean | 'reasoning_content';
   chat_template_kwargs?: Record<string, unknown>;
 }
 
@@ -43,6 +44,15 @@ export interface Prompt {
   read(output: string): ChatMessage;
 }
 
+/** Templates are written for transformers, where content is never null and a tool's arguments are an object. */
+function forTemplate({ content, tool_calls: calls, ...rest }: ChatMessage): { role: string; content: string } {
+  const parsed = calls?.map((call) => ({
+    ...call,
+    function: { ...call.function, arguments: JSON.parse(call.function.arguments) },
+  }));
+  return { ...rest, content: content ?? '', ...(parsed && { tool_calls: parsed }) };
+}
+
 /** A model's own chat template. */
 export class ChatFormat {
   private readonly template: Template;
@@ -58,25 +68,37 @@ export class ChatFormat {
 
   prompt({ messages, continue_final_message: continues, chat_template_kwargs: variables }: Chat): Prompt {
     const { open, close, gap } = this.markers ?? THINK;
-    const history = (continues ? messages.slice(0, -1) : messages).map((turn) => ({
-      ...turn,
-      content: turn.content ?? '',
-    }));
-    let text = this.template.render({ ...this.tokens, ...variables, messages: history, add_generation_prompt: true });
+    let text = this.render(continues ? messages.slice(0, -1) : messages, variables);
     // Some templates open the thinking block themselves.
-    let thinking = text.trimEnd().endsWith(open);
-    if (!continues) return { text, read: (output) => this.split(output, thinking) };
+    const opened = text.trimEnd().endsWith(open);
+    if (!continues) return { text, read: (output) => this.split(output, opened) };
 
     // The start of the reply is appended, not rendered: templates trim it, end it, or drop its reasoning.
-    const { content, reasoning_content: reasoning = '' } = messages.at(-1) as ChatMessage;
-    const inside = continues === 'reasoning_content' || (reasoning !== '' && !content);
+    const { content, reasoning_content: reasoning = '' } = messages.at(-1) as ChatMessage & { content: string };
+    const inside = continues === 'reasoning_content';
     const closed = text.trimEnd().endsWith(close);
     if (closed && (inside || reasoning)) text = text.slice(0, text.lastIndexOf(open));
     if (inside || reasoning || (this.markers && !closed)) {
-      text += (thinking ? '' : open + gap) + reasoning + (inside ? '' : gap + close + gap + gap);
+      text += (opened ? '' : open + gap) + reasoning + (inside ? '' : gap + close + gap + gap);
     }
-    thinking = inside;
-    return { text: text + (content ?? ''), read: (output) => this.split(output, thinking) };
+    // The client removes an echoed prefix. Always echoing keeps it from removing words that the model wrote again.
+    const read = (output: string): ChatMessage =>
+      inside
+        ? this.split(reasoning + output, true)
+        : { role: 'assistant', content: content + output, reasoning_content: reasoning };
+    return { text: text + content, read };
+  }
+
+  private render(messages: ChatMessage[], variables: object = {}): string {
+    const turns = messages.map(forTemplate);
+    const text = this.template.render({ ...this.tokens, ...variables, messages: turns, add_generation_prompt: true });
+    // A template passes over a role that it does not know, and the hint may be in that turn.
+    for (const { role, content } of turns) {
+      const words = content.trim();
+      if (role === 'assistant' || text.includes(words) || text.includes(JSON.stringify(words).slice(1, -1))) continue;
+      throw new Error(`it leaves out or alters the ${role} turn`);
+    }
+    return text;
   }
 
   private split(output: string, thinking: boolean): ChatMessage {

@@ -1,6 +1,6 @@
 // A model in this process, behind the same chat completions as any server.
 import type { Context } from '../../context.js';
-import { InputError, messageOf, show } from '../../errors.js';
+import { InputError, messageOf, show, StoppedError } from '../../errors.js';
 import type { Model } from '../model.js';
 import type { Response, Transport } from '../transport.js';
 import { type Chat, ChatFormat } from './chat.js';
@@ -83,6 +83,8 @@ async function open(model: Model, context: Context): Promise<Transport> {
       engine
         .inTurn(() => complete(body as Body, served, format, runner, engine))
         .catch((error) => {
+          // Any other error would be retried.
+          if (engine.signal.aborted) throw new StoppedError('the local model was stopped');
           if (!(error instanceof TooLong)) throw error;
           return refusal('context_length_exceeded', error.message);
         }),
