@@ -8,6 +8,8 @@ import type { QuestionSet } from './read.js';
 
 /** Below these sizes, keys that are all A are likely to be chance. */
 const [FEWEST_IN_ALL, FEWEST_IN_A_FILE] = [3, 10];
+/** An option that points to others does so within this many characters. */
+const LOOKED_AT = 5000;
 
 const BY_PLACE = [
   /\b(all|none|both|neither|either|any|each|one|two|three) (of )?(the )?(\w{1,12} )?(above|below|preceding|foregoing)\b(?! (the|an?|\d+)\b)/i,
@@ -28,7 +30,7 @@ export function referToEachOther(choices: string[]): boolean {
   const refers = (choice: string): boolean =>
     BY_PLACE.some((pattern) => pattern.test(choice)) ||
     BY_LETTER.some((pattern) => [...choice.matchAll(pattern)].some(([, ...letters]) => letters.every(isOption)));
-  return isLettered(choices) || choices.some((choice) => refers(tidy(choice)));
+  return isLettered(choices) || choices.some((choice) => refers(tidy(choice.slice(0, LOOKED_AT))));
 }
 
 function withShuffledChoices(question: Question, seed: number): Question {
