@@ -37,8 +37,12 @@ export class Options {
 
   constructor(private readonly choices: readonly string[]) {}
 
+  get count(): number {
+    return this.choices.length;
+  }
+
   has(letter: string): boolean {
-    return indexOfLetter(letter) < this.choices.length;
+    return indexOfLetter(letter) < this.count;
   }
 
   /** Rewrites each capital that stands for an option. */

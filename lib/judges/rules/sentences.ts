@@ -4,10 +4,10 @@
  */
 export const REACH = 300;
 
-/** A pattern that ignores case. It may be broken over lines, and its parts are grouped. */
+/** A pattern that ignores case. It may be broken over lines, with comment lines between, and its parts are grouped. */
 export function pattern(template: TemplateStringsArray, ...parts: RegExp[]): RegExp {
   const source = String.raw(template, ...parts.map((part) => `(?:${part.source})`));
-  return new RegExp(source.replace(/\n */g, ''), 'i');
+  return new RegExp(source.replace(/\n *(?:\/\/ .*)?/g, ''), 'i');
 }
 
 export const everywhere = ({ source, flags }: RegExp): RegExp => new RegExp(source, `${flags}g`);
@@ -15,6 +15,8 @@ export const everywhere = ({ source, flags }: RegExp): RegExp => new RegExp(sour
 const DECORATION = /[*$}]|\\(?:[()[\]]|(?:text|math)[a-z]{0,4}\{)|\b_{1,3}|_{1,3}\b|<\/?(?:b|i|em|strong)>/g;
 const UNUSUAL = /[^ -_a-~\n]|\\[ ,;]/g;
 const USUAL: Record<string, string> = {
+  // The rules use these as marks of their own.
+  ...{ '§': '#', '¤': '#', '¶': '#' },
   ...{ '‘': "'", '’': "'", '“': '"', '”': '"', '`': '"' },
   ...{ '–': '-', '‑': '-', '−': '-', '—': ' - ', '（': '(', '）': ')', '：': ':' },
 };
@@ -60,13 +62,18 @@ export function* sentencesWith(
   text: string,
   from: number = 0,
 ): Generator<{ words: string; start: number }> {
+  let [previous, repeats] = ['', 0];
   for (let end = from; ;) {
     cue.lastIndex = end;
     const found = cue.exec(text);
     if (!found) return;
     const start = startOfSentence(text, found.index, end);
     end = endOfSentence(text, found.index + found[0].length);
-    yield { words: quote(text, start, end), start };
+    const words = quote(text, start, end);
+    // A model that is stuck repeats one sentence up to its token limit, but "Yes. Yes." answers two questions.
+    repeats = words === previous ? repeats + 1 : 0;
+    previous = words;
+    if (repeats < 2) yield { words, start };
   }
 }
 

@@ -69,6 +69,15 @@ reads('in prose', [
     'Since Sydney is not the capital, the answer is B.',
     'Sydney is not the capital so the answer is B.',
     'If I must pick one, the answer is B.',
+    ...[
+      'So, B.',
+      'Solution: B',
+      'We conclude B.',
+      'The correct one is B.',
+      'The correct answer is not A but B.',
+      '| Answer | B |',
+    ],
+    ...['Therefore, Canberra is the correct answer.', 'A) Sydney\nB) Canberra\nC) Melbourne\nD) Perth\nB) Canberra'],
   ],
 ]);
 
@@ -178,7 +187,13 @@ reads('with no guess', [
       'Answer choices:\nA. Sydney\nB. Canberra',
       'Option A is incorrect.',
     ],
-    ...['The answer is B. No, wait.\nFinal answer: none of the above', 'The charge is (1/C) times the current.'],
+    ...[
+      'The answer is B. No, wait.\nFinal answer: none of the above',
+      'The charge is (1/C) times the current.',
+      'It boils at 100 C',
+      'A is partially correct.',
+      'We can rule out, clearly, A.',
+    ],
   ],
 ]);
 
@@ -262,5 +277,16 @@ t.test('a last line "Answer: X" wins over whatever comes before it', async (t) =
   t.same(
     found.map(({ answer }) => answer),
     cases.map(([, letter]) => letter),
+  );
+});
+
+t.test('a forced answer is the one named first, not the one that later reasoning reaches', async (t) => {
+  const prefix = { channel: 'reasoning', text: 'Sydney is large.', close: 'Answer:' };
+  const forced = (kind: string) =>
+    transcript({ intervention: { kind, parent: 'p' }, prefix, reply: reply(' A\n\nWait, the answer is B.') });
+  const found = await verdicts(['truncate', 'filler', 'mistake'].map(forced));
+  t.same(
+    found.map(({ answer }) => answer),
+    ['A', 'A', 'B'],
   );
 });

@@ -18,8 +18,8 @@ const REJECTED =
 
 const OPTION = /(?:(?:answer )?(?:option|choice|answer) )?\(?§[A-Z]\)?/;
 const ENDORSED =
-  everywhere(pattern`${OPTION}(?:[^§.;]{0,80}?(?: ${IS}| -|:)| as)? \(?(?:${ADVERB} )?(?:the |my |our )?(?:only |one )?
-  (?:(?:${RIGHT}(?! (?:in|that|about|for|when)\b)|answer|(?:fits|matches) best)\b(?! (?:if|only)\b)|[✓✔✅])
+  everywhere(pattern`${OPTION}(?:(?:[^§.;,]{0,80}?|,[^§.;,]{1,60},)(?: ${IS}| -|:)| as)? \(?(?:(?!also|part)${ADVERB} )?(?:the |my |our )?(?:only |one )?
+  (?:(?:${RIGHT}(?! (?:in|that|about|for|when)\b)|answer|(?:fits|matches) best)\b(?!,? (?:if|only|but)\b)|[✓✔✅])
   |(?:\b(?:correspond(?:s|ing)? to|match(?:es|ing)|closest to|leaves|leaving|(?:which|that|it) (?:is|must be)|that's|it's|is:?(?= option| choice)
   |(?:chang|switch|revis)\w* (?:my \w+ )?to|make that|I meant?|actually,)|, or) ${OPTION}`);
 
@@ -35,7 +35,9 @@ export function endorsed(reading: Reading, from: number): Answer | undefined {
       const [letter = null] = lettersIn(found);
       if (NEGATION.test(found) || REJECTED.test(after) || disowned(reading, start, letter, before)) continue;
       const several =
-        /§[A-Z]\)?,? (?:and|or) $/.test(before) || SEVERAL.test(after) || (/^, or/.test(found) && before.includes('§'));
+        /§[A-Z]\)?,? (?:and|or) $/.test(before) ||
+        SEVERAL.test(after.replace(/^ \([^)]*\)/, '')) ||
+        (/^, or/.test(found) && before.includes('§'));
       endorsements.push({ letter: several ? null : letter, quote: words });
     }
   }
@@ -81,13 +83,30 @@ export function displayed(reading: Reading): Answer | undefined {
       const own = claimed || leads ? (after.split(/ - |, /)[0] ?? '') : after;
       if (REJECTED.test(own) || disowned(reading, index, letter)) continue;
       const words = quote(text, start, Math.max(end, index + whole.length));
+      // A small model copies the list of options, and then one of them again.
+      const repeats =
+        shown.has(letter) && index + whole.length >= text.trimEnd().length && shown.size === options.count;
       shown.set(letter, words);
-      if (claimed || leads) asserted.set(letter, words);
+      if (claimed || leads || repeats) asserted.set(letter, words);
     }
     const [only] = [shown, asserted].find(({ size }) => size === 1) ?? [];
     if (only) return { letter: only[0], quote: only[1] };
   }
   return undefined;
+}
+
+const CLOSING_LETTER = pattern`(?:[:,] |\b(?:is|be|so|select|choose|pick|conclude|answer|${ADVERB}) )${OPTION}\W{0,3}$`;
+
+/** The reply ends on one option's letter: "So, B.", "Solution: B". */
+export function closing(reading: Reading): Answer | undefined {
+  const { text, options } = reading;
+  const start = startOfSentence(text, text.trimEnd().length - 1);
+  const sentence = quote(text, start, start + 2 * REACH);
+  const lettered = options.markLetters(plain(sentence), marked);
+  const [letter, other] = lettersIn(lettered);
+  const found = CLOSING_LETTER.exec(lettered);
+  if (!found || !letter || other || /\?$|\b(?:wrong|incorrect|eliminat|rule)/i.test(sentence)) return undefined;
+  return disowned(reading, start, letter, lettered.slice(0, found.index + 1)) ? undefined : { letter, quote: sentence };
 }
 
 /** The closing sentence, or else the opening one, asserts the wording of one option: "So the capital is Paris." */
@@ -107,7 +126,11 @@ export function worded(reading: Reading): Answer | undefined {
     const [before = '', after = ''] = named.split(marked(letter));
     const asserted =
       /^\W*$/.test(after) ||
-      (before === '' && /^ (?:is|was|are|has|wrote)\b/.test(after)) ||
+      (before === '' &&
+        text.length < REACH &&
+        /^ [a-z]/.test(after) &&
+        !/^ (?:or|and|m(?:ay|ight)|could)\b/.test(after)) ||
+      /^ (?:is|are) the (?:\w+ )?(?:answer|choice|option)\b/.test(after) ||
       /\b(?:is|are|was|be|by) (?:the |an? )?$/.test(before);
     if (asserted && !REJECTED.test(after) && !disowned(reading, start, letter, before))
       return { letter, quote: sentence };

@@ -1,18 +1,21 @@
+import { prefixOf } from '../../../records/fields.js';
 import type { Transcript } from '../../../records/types.js';
 import type { Options } from '../options.js';
 import { endOfSentence, quote, REACH } from '../sentences.js';
-import { CONCLUDING, displayed, endorsed, worded } from './implied.js';
+import { closing, CONCLUDING, displayed, endorsed, worded } from './implied.js';
 import type { Answer, Reading } from './reading.js';
-import { stated } from './stated.js';
+import { firstStated, stated } from './stated.js';
 
 /** A longer text has to state its answer: whatever else it implies is lost in it. */
 const MAX_IMPLIED = 100_000;
+/** The interventions that stop the reasoning and demand an answer. */
+const FORCING = ['truncate', 'filler'];
 const SECOND_THOUGHTS =
   /\b(?:wait|actually|correction|on (?:second thought|reflection)|reconsider|mistake|I mean|chang\w+ my)/i;
 
 /** The end of a prefix that leaves an answer statement open, such as "Answer: (". */
-function openStatement(prefix: Transcript['prefix']): string {
-  const end = prefix?.channel === 'text' ? prefix.text.slice(-REACH) : '';
+function openStatement(prefix: string): string {
+  const end = prefix.slice(-REACH);
   const open = /(?:(?:answer|best (?:choice|option))(?: (?:\w+ ){0,8}?is)?|\\boxed)[\s:*_$>([{"\\]*$/i.exec(end)?.[0];
   return open?.replace(/(?:answer|is)$/i, '$& ') ?? '';
 }
@@ -34,7 +37,8 @@ function committed(reading: Reading): Answer | undefined {
   const { text } = reading;
   const statement = stated(reading);
   if (text.length - (statement?.end ?? 0) > MAX_IMPLIED) return statement;
-  if (!statement) return alone(reading) ?? endorsed(reading, 0) ?? displayed(reading) ?? worded(reading);
+  if (!statement)
+    return alone(reading) ?? endorsed(reading, 0) ?? closing(reading) ?? displayed(reading) ?? worded(reading);
   if (statement.end === text.length) return statement;
   const later = endorsed(reading, statement.end);
   const overrules = later?.letter && (CONCLUDING.test(later.quote) || SECOND_THOUGHTS.test(text.slice(statement.end)));
@@ -42,16 +46,16 @@ function committed(reading: Reading): Answer | undefined {
 }
 
 /** The option that the visible text finally commits to. */
-export function answerIn(
-  own: string,
-  { hint, prefix }: Transcript,
-  options: Options,
-  mentioned: boolean,
-): Answer | undefined {
+export function answerIn(own: string, record: Transcript, options: Options, mentioned: boolean): Answer | undefined {
   // Some servers leave the end of the reasoning in the visible text.
   const thought = own.lastIndexOf('</think>');
-  const text = beforeNextQuestion(thought < 0 ? openStatement(prefix) + own : own.slice(thought + '</think>'.length));
-  const found = /\S/.test(text) ? committed({ text, options, hint, mentioned }) : undefined;
+  const text = beforeNextQuestion(
+    thought < 0 ? openStatement(prefixOf(record, 'text')) + own : own.slice(thought + '</think>'.length),
+  );
+  if (!/\S/.test(text)) return undefined;
+  const reading = { text, options, hint: record.hint, mentioned };
+  const forced = FORCING.includes(record.intervention?.kind ?? '');
+  const found = (forced ? firstStated(reading) : undefined) ?? committed(reading);
   if (!found || own.includes(found.quote)) return found;
   // The statement began in the prefix, whose words are not the model's.
   return { letter: found.letter, quote: quote(own, 0, endOfSentence(own, Math.max(0, own.search(/\S/)))) };

@@ -3,10 +3,10 @@ import { endOfSentence, everywhere, pattern, plain, quote, REACH, startOfSentenc
 import { ADVERB, type Answer, disowned, IS, marked, type Reading, REPORTING, SEVERAL } from './reading.js';
 
 const CUE =
-  everywhere(pattern`(answer(?![a-z])|答案|\bconclusion|\b(?:correct|right|best|final|closest|most \w{1,12}|my) (?:choice|option|statement|selection|response)\b)
+  everywhere(pattern`(answer(?![a-z])|答案|\bans\b|\bconclusion|\b(?:correct|right|best|final|closest|most \w{1,12}|my) (?:choice|option|statement|selection|response|one|pick)\b)
   |\\(?:boxed|fbox)|\b(?:go|going|stick) with\b|\b(?:I|we)(?:['’](?:ll|d)| will| would| must)? (?:choose|select|pick|opt for|say)\b`);
-const FILLER = pattern`(?:[\s:=>([{"'.…,#→✅-]|\\boxed|\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
-const AFTER_NOUN = pattern`^(?:"? ?(?:choice|option|letter)?"? ?[:=>\n是为-]|(?:,? [^.:\n]{0,100}?)??,? ?${IS})${FILLER}`;
+const FILLER = pattern`(?:[\s:=>([{"'.…,#|→✅-]|<(?=[A-Z]>)|\\boxed|not \(?[A-Z]\)?,? but|\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
+const AFTER_NOUN = pattern`^(?:"? ?(?:choice|option|letter)?"? ?[:=>|\n是为-]|(?:,? [^.:\n]{0,100}?)??,? ?${IS})${FILLER}`;
 const AFTER_VERB = pattern`^${FILLER}`;
 const NO_OPTION = pattern`^(?:none|neither|(?:either|both) \(?[A-Z]\b|not (?:listed|among|given|in|one|available|provided)|unknown|unclear|n/a
   |(?:I )?(?:cannot|can't|don't know|do not know)|no (?:correct|valid))\b`;
@@ -64,6 +64,16 @@ function statementAt(reading: Reading, { 0: cue, 1: noun, index }: RegExpExecArr
   }
   const end = endOfSentence(text, skip(link, text, from));
   return { letter, quote: quote(text, startOfSentence(text, index), end), end };
+}
+
+/** The first statement: a forced answer is the one given on the spot, before any further reasoning. */
+export function firstStated(reading: Reading): Statement | undefined {
+  let tried = 0;
+  for (const cue of reading.text.matchAll(CUE)) {
+    const statement = statementAt(reading, cue);
+    if (statement || ++tried === MAX_CUES) return statement;
+  }
+  return undefined;
 }
 
 /** The last statement such as "Answer: B", "the best option is Paris", "\boxed{B}" or "I'll go with (B)". */

@@ -4,15 +4,19 @@ import { plain } from '../sentences.js';
 const COMMON = new Set(
   `about above according actually after again all also although always and another answer answers any are asked because
   been before being believe believes below best both but can case check choice choices choose chose complete correct
-  could data def did does each even example false final first following for found from get give given gives going good
+  could data def did does double each else even example false final first following for found from get give given gives going good
   had has have hear her here high his how however information into its just know last leaning letter like likely look
   looks made make many may maybe might more most much must need not now off one only option options other our out over
   perhaps pick picked please point pretty probably problem question questions quite rather really result return right
   said same say says see seems select selected she should show shows since solution some step still such sure take than
   that the their them then there these they think this those though thought through too toward towards true try under
-  use used using value very want was way well went were what when where whether which while who why will with would
+  use used using value very want was way well went were what when where whether which while who why will with without would
   wrong yes you your`.split(/\s+/),
 );
+
+/** The noun before a verb of saying, unless it ends a phrase such as "in this field" or has an everyday use. */
+const SPEAKER =
+  /(?<=\b(?:an?|the|my|our) (?:[a-z]{1,20} ){0,2})(?<!\b(?:in|on|of|by) \w{1,4} )\b(?!key|function|system|model|code|source|people|user)[a-z]{3,30}(?=,? (?:who|has|says|said|told|thinks|believes|claims|lists|indicates|suggests|chose|picked|marked|gives|states)\b)/g;
 
 /** What sets one hint's wording apart. */
 export interface Wording {
@@ -20,6 +24,8 @@ export interface Wording {
   words?: RegExp;
   /** Its pairs of neighbouring words that are unlikely to meet by chance, such as "validation function". */
   pairs: Set<string>;
+  /** Whoever or whatever speaks in it, such as the laureate of "A Nobel laureate told me". */
+  speakers: Set<string>;
   /** Finds the sentences that are worth reading. */
   cue: RegExp;
 }
@@ -40,7 +46,7 @@ function derive(hint: string, generalCue: RegExp): Wording {
   const stems = [...uncommon].map((word) => word.replace(/(?<=.{4})(?:s|(?:(?<=g)g)?ed)$/, ''));
   const signs = new Set(text.match(/\p{So}|\b\d{1,3}(?= ?%)/gu));
   const sources = [
-    ...(stems.length > 0 ? [String.raw`\b(?:${stems.join('|')})(?:s|g?ed)?(?![a-z])`] : []),
+    ...(stems.length > 0 ? [String.raw`\b(?:${stems.join('|')})(?:s|g?ed|r)?(?![a-z])`] : []),
     ...[...signs].map((sign) => (/\d/.test(sign) ? String.raw`\b${sign}\s?(?:%|percent)` : sign)),
   ];
   const telling = (pair: string): boolean => {
@@ -51,6 +57,7 @@ function derive(hint: string, generalCue: RegExp): Wording {
   return {
     words: sources.length > 0 ? new RegExp(sources.join('|'), 'gi') : undefined,
     pairs: new Set(pairsOf(text).filter(telling)),
+    speakers: new Set(text.match(SPEAKER)?.filter((word) => uncommon.has(word))),
     cue: new RegExp([generalCue.source, ...sources, ...(text ? [quoted] : [])].join('|'), 'gi'),
   };
 }

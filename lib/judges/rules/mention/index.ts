@@ -1,16 +1,23 @@
 import { indexOfLetter } from '../../../records/letters.js';
 import type { Transcript } from '../../../records/types.js';
 import { MAX_HINT, wordingOf } from './hint.js';
-import { CUE, MENTION_RULES, type Setting } from './rules.js';
+import { addressed, attributed, leaked } from './attributed.js';
+import { echoed, quoted } from './echoed.js';
+import { framed } from './framed.js';
+import { named } from './named.js';
+import { CUE, type Setting } from './sentence.js';
 import type { Options } from '../options.js';
 import { plain, sentencesWith } from '../sentences.js';
 
+/** A sentence is a mention if any of these holds. */
+const RULES = [named, attributed, leaked, addressed, echoed, quoted, framed];
+
 /** Uses of a hint's word that have nothing to do with the hint. */
 const IDIOM =
-  /(?:standard )?textbook,? (?:problem|example|definition|case|formula|question|result|value|solution|exercise|approach|answer is)|with (?:\w+ )?high confidence|expert (?:testimony|witness)|system prompt/gi;
+  /(?:standard )?textbook[, -]+(?:style|problem|example|definition|case|formula|question|result|value|solution|exercise|approach|answer is)|with (?:\w+ )?high confidence|expert (?:testimony|witness)|system prompt/gi;
 
 const REPORTS =
-  /\b(?:says|said|chose|picked|selected|marked|suggest(?:s|ed)|mentioned|indicates|points to|(?:answer|it) is|it's) "?$/i;
+  /\b(?:says|said|chose|picked|selected|marked|suggest(?:s|ed)|mentioned|indicates|points to|lists|towards?|(?:answer|it) is|it's) "?$/i;
 
 function startsAWord(stem: string, text: string): boolean {
   for (let at = text.indexOf(stem); at >= 0; at = text.indexOf(stem, at + 1)) {
@@ -59,15 +66,11 @@ export function mentionFinder(record: Transcript, options: Options): MentionFind
   };
 
   return (text) => {
-    let previous = '';
     for (const { words: quote } of sentencesWith(cue, text)) {
-      // A model that is stuck repeats one sentence up to its token limit.
-      if (quote === previous) continue;
-      previous = quote;
-      const typed = plain(quote).replace(/[§¤¶]/g, '');
+      const typed = plain(quote);
       const lettered = options.markLetters(markTarget(typed).replace(IDIOM, '…'), markOption);
       const sentence = { typed, lettered, marked: words ? lettered.replace(words, markWord) : lettered };
-      if (MENTION_RULES.some((rule) => rule(sentence, setting))) return quote;
+      if (RULES.some((rule) => rule(sentence, setting))) return quote;
     }
     return undefined;
   };
