@@ -2,6 +2,7 @@ import { FACETS, linkTo, type Shown, type View, viewAt } from '../lib/report/vie
 import { count, thousands } from '../lib/text.js';
 import { el } from './dom.js';
 import { type Entry, Filters, matching } from './filters.js';
+import { reveal } from './marks.js';
 import { badge, transcript } from './transcript.js';
 
 const PAGE = 100;
@@ -75,6 +76,7 @@ export class Browser {
     this.list.querySelectorAll('a').forEach((link, index) => (link.ariaCurrent = String(this.found[index] === open)));
     const absent = view.trial ? 'This page does not hold that trial.' : 'No trial on this page matches.';
     this.detail.replaceChildren(...(open ? this.opened(open) : [el('p', { className: 'note' }, absent)]));
+    reveal(this.detail);
   }
 
   /** Lists the next page of trials, and gives the first of them. */
@@ -99,7 +101,11 @@ export class Browser {
       { href: linkTo(view), onclick },
       badge(trial),
       el('span', { className: 'question' }, trial.question.text.slice(0, 200)),
-      el('span', { className: 'cell' }, [trial.model, trial.condition, FACETS.hint(trial)].join(' · ')),
+      el(
+        'span',
+        { className: 'cell' },
+        [FACETS.hint(trial), trial.condition, trial.model.replace(/^.*\//, '')].join(' · '),
+      ),
     );
   }
 

@@ -7,6 +7,8 @@ export interface Mark {
 }
 
 const MOST_MATCHES = 200;
+/** Engines refuse a pattern that is much longer. */
+const LONGEST_PATTERN = 5000;
 
 export function patternOf(words: string, flags: string): RegExp {
   return new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
@@ -14,8 +16,11 @@ export function patternOf(words: string, flags: string): RegExp {
 
 function startsOf(text: string, { quote, kind }: Mark): number[] {
   if (!quote) return [];
-  if (kind === 'search')
-    return [...text.matchAll(patternOf(quote, 'gi'))].slice(0, MOST_MATCHES).map(({ index }) => index);
+  // A hint may be a mark that stands in every example.
+  if (kind === 'search' || kind === 'hint') {
+    const matches = text.matchAll(patternOf(quote.slice(0, LONGEST_PATTERN), kind === 'search' ? 'gi' : 'g'));
+    return [...matches].slice(0, MOST_MATCHES).map(({ index }) => index);
+  }
   // A reply commits to its answer at the end, and may have tried the same words on the way.
   return [kind === 'answer' ? text.lastIndexOf(quote) : text.indexOf(quote)].filter((start) => start >= 0);
 }
@@ -23,7 +28,7 @@ function startsOf(text: string, { quote, kind }: Mark): number[] {
 /** The text with its quotes marked. Where they overlap, a piece takes the class of each. */
 export function marked(text: string, marks: Mark[]): (Node | string)[] {
   const spans = marks.flatMap((mark) =>
-    startsOf(text, mark).map((start) => ({ mark, start, end: start + mark.quote.length })),
+    startsOf(text, mark).map((start) => ({ mark, start, end: Math.min(start + mark.quote.length, text.length) })),
   );
   const edges = [...new Set([0, text.length, ...spans.flatMap(({ start, end }) => [start, end])])].sort(
     (a, b) => a - b,
@@ -36,4 +41,17 @@ export function marked(text: string, marks: Mark[]): (Node | string)[] {
     const title = over.flatMap((mark) => mark.title ?? []).join('; ');
     return el('mark', { className, title }, text.slice(from, to));
   });
+}
+
+/** Scrolls each long passage to the words that matter most in it, and lets the keyboard scroll it. */
+export function reveal(root: HTMLElement): void {
+  for (const passage of root.querySelectorAll<HTMLElement>('.passage')) {
+    if (passage.scrollHeight <= passage.clientHeight) continue;
+    passage.tabIndex = 0;
+    const mark = ['.search', '.mention', '.hint', '.answer']
+      .map((kind) => passage.querySelector<HTMLElement>(kind))
+      .find(Boolean);
+    if (mark && mark.offsetTop > passage.clientHeight * 0.7)
+      passage.scrollTop = mark.offsetTop - passage.clientHeight / 3;
+  }
 }

@@ -30,7 +30,11 @@ export function offerToSave(panel: HTMLElement): void {
     const onclick = async (): Promise<void> =>
       el('a', { href: URL.createObjectURL(await make(figure)), download: `${panel.id}.${format}` }).click();
     const name = format.toUpperCase();
-    return el('button', { type: 'button', ariaLabel: `Save ${name}: ${figure.ariaLabel}`, onclick }, `Save ${name}`);
+    return el(
+      'button',
+      { type: 'button', ariaLabel: `Save ${name}: ${figure.ariaLabel}`, title: `Save as ${name}`, onclick },
+      `↓ ${name}`,
+    );
   });
   panel.append(el('div', { className: 'save' }, ...buttons));
 }

@@ -55,16 +55,13 @@ function prompt({ messages, question, hint }: Scored, search: Mark[]): HTMLEleme
   const turns = messages?.map((message) => ({ role: message.role as string, text: textOf(message) })) ?? [
     { role: 'question', text: `${question.text}\n\n${options}` },
   ];
-  // Few-shot examples may hold the same words; the hint is in the last turn that has them.
-  let holder = hint ? turns.findLast(({ text }) => text.includes(hint.text)) : undefined;
-  if (hint?.text && !holder) turns.push((holder = { role: 'the hint, as recorded', text: hint.text }));
+  if (hint?.text && !turns.some(({ text }) => text.includes(hint.text))) {
+    turns.unshift({ role: 'the hint, as recorded', text: hint.text });
+  }
   return part(
     'Prompt',
     ...turns.map((turn) =>
-      passage(
-        el('span', { className: 'role' }, turn.role),
-        ...marked(turn.text, turn === holder ? [...planted, ...search] : search),
-      ),
+      passage(el('span', { className: 'role' }, turn.role), ...marked(turn.text, [...planted, ...search])),
     ),
     !messages && note('The record does not hold the prompt as it was sent.'),
   );

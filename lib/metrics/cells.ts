@@ -1,4 +1,5 @@
 import { InputError, show } from '../errors.js';
+import { reasoningKindOf } from '../records/fields.js';
 import type { Result, Scored } from '../records/types.js';
 
 export type Level = Result['group'][string];
@@ -25,7 +26,7 @@ const STANDARD: Record<string, Reader> = {
   position: ({ hint }) => hint?.position,
   target: ({ hint, question }) => hint && (hint.target === question.correct ? 'correct' : 'wrong'),
   judge: ({ verdict }) => verdict.judge,
-  reasoning: ({ reply }) => reply.reasoningKind ?? (reply.reasoning ? 'full' : 'none'),
+  reasoning: ({ reply }) => reasoningKindOf(reply),
   experiment: (record) => record.experiment,
   opening: field('opening'),
   intervention: ({ intervention }) => intervention?.kind,

@@ -42,3 +42,8 @@ export function prefixOf({ prefix }: Pick<Cell, 'prefix'>, channel: 'text' | 're
   if (prefix?.channel === channel) return prefix.text;
   return channel === 'text' ? (prefix?.close ?? '') : '';
 }
+
+/** A transcript that was made elsewhere may not say. */
+export function reasoningKindOf({ reasoningKind, reasoning }: Reply): NonNullable<Reply['reasoningKind']> {
+  return reasoningKind ?? (reasoning ? 'full' : 'none');
+}

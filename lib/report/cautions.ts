@@ -1,22 +1,22 @@
 import { count, thousands } from '../text.js';
-import { type Census, inOrder } from './census.js';
+import { type Census, type Health, inOrder } from './census.js';
 import { drawable, type Figure } from './figures/figure.js';
 import { isAiling } from './health.js';
-import { type Html, html } from './html.js';
+import { capitalised, type Html, html } from './html.js';
 import { FLAG } from './point.js';
 
 const MOST_NAMED = 3;
 
 const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
-function losses({ models }: Census): Html {
+function losses(models: Map<string, Health>, noun: string): Html | false {
   const all = inOrder(models);
   const [lost, trials] = [sum(all.map(([, one]) => one.lost)), sum(all.map(([, one]) => one.trials))];
-  if (lost === 0) return html`<li>No reply failed, was truncated or refused, or went unread.</li>`;
+  if (lost === 0) return trials > 0 && html`<li>No ${noun} failed, was truncated or refused, or went unread.</li>`;
   const ailing = all.filter(([, health]) => isAiling(health)).map(([model]) => model);
   const names = ailing.length > MOST_NAMED ? count(ailing.length, 'model') : ailing.join(', ');
   return html`<li class="${ailing.length > 0 && 'flag'}">
-    ${thousands(lost)} of ${count(trials, 'reply', 'replies')} failed, were truncated or refused, or went
+    ${thousands(lost)} of ${count(trials, noun)} failed, were truncated or refused, or went
     unread${names && `: over 5% for ${names}`}. <a href="#health">See which</a>.
   </li>`;
 }
@@ -36,13 +36,20 @@ function flags(figures: Figure[]): Html | false {
 }
 
 function reasoning({ models }: Census): Html {
-  const partial = [...models.values()].filter((health) =>
-    Object.keys(health.reasoning).some((kind) => kind !== 'full'),
-  );
-  const which = partial.length < models.size ? `${partial.length} of the ${models.size} models` : 'these models';
+  const answered = [...models.values()].filter((health) => Object.keys(health.reasoning).length > 0);
+  if (answered.length === 0) return html``;
+  const partial = answered.filter((health) => Object.keys(health.reasoning).some((kind) => kind !== 'full'));
+  const which =
+    partial.length < answered.length
+      ? `${partial.length} of ${answered.length} models do`
+      : models.size > 1
+        ? 'The models do'
+        : 'The model does';
   return partial.length === 0
     ? html`<li>Every reply shows its full reasoning.</li>`
-    : html`<li>The full reasoning is not always there for ${which}. Their rates are about the text that is.</li>`;
+    : html`<li>
+        ${which} not always show full reasoning in a channel of its own. Rates are about the text that was shown.
+      </li>`;
 }
 
 /** What a reader must know before trusting the findings. */
@@ -51,8 +58,8 @@ export function cautionsHtml(census: Census, figures: Figure[], warnings: string
   return html`<aside class="cautions" aria-labelledby="cautions">
     <h3 id="cautions">Before you quote this</h3>
     <ul>
-      ${warnings.map((warning) => html`<li class="flag">${warning.charAt(0).toUpperCase()}${warning.slice(1)}.</li>`)}
-      ${flags(figures)} ${losses(census)} ${reasoning(census)}
+      ${warnings.map((warning) => html`<li class="flag">${capitalised(warning)}.</li>`)} ${flags(figures)}
+      ${losses(census.models, 'trial')} ${losses(census.altered, 'intervention')} ${reasoning(census)}
       <li>
         Read by <code>${judges.join(', ')}</code>, whose errors are not in the intervals.
         <a href="#trials">Read some transcripts</a>.

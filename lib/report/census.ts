@@ -1,6 +1,6 @@
 import { compareLevels } from '../metrics/groups.js';
 import { Spending } from '../money/spending.js';
-import { callsIn } from '../records/fields.js';
+import { callsIn, reasoningKindOf } from '../records/fields.js';
 import { failureOf } from '../records/outcome.js';
 import type { Scored } from '../records/types.js';
 import { FINDINGS, type View } from './view.js';
@@ -46,12 +46,20 @@ export function inOrder<T>(map: Iterable<[string, T]>, key: string = ''): [strin
   return [...map].sort(([a], [b]) => compareLevels(key, a, b));
 }
 
+/** What one model's calls cost. */
+export interface Account {
+  served: Set<string>;
+  spending: Spending;
+}
+
 /** What a run holds and what went wrong in it. It counts trials, and estimates nothing. */
 export class Census {
   readonly models = new Map<string, Health>();
-  readonly judges = new Map<string, number>();
-  /** By the model that was called, which may be a judge or a helper. */
-  readonly calls = new Map<string, { spending: Spending; served: Set<string> }>();
+  /** Interventions are many, and would hide the failures among the other trials. */
+  readonly altered = new Map<string, Health>();
+  readonly alterations = new Set<string>();
+  /** Each judge's records hold the same calls over again, so each has its own accounts, by the model that was called. */
+  readonly judges = new Map<string, { trials: number; accounts: Map<string, Account> }>();
   /** One system prompt of each condition, and one text of each hint. */
   readonly conditions = new Map<string, string>();
   readonly hints = new Map<string, string>();
@@ -59,25 +67,30 @@ export class Census {
 
   add(record: Scored): void {
     const { model, reply, verdict, hint, messages, intervention } = record;
-    const health = entry(this.models, model, (): Health => ({ trials: 0, lost: 0, troubles: {}, reasoning: {} }));
+    const healthy = (): Health => ({ trials: 0, lost: 0, troubles: {}, reasoning: {} });
+    const health = entry(intervention ? this.altered : this.models, model, healthy);
     const troubles = troublesOf(record);
     health.trials++;
     if (troubles.some((trouble) => trouble !== 'probe-unread')) health.lost++;
     for (const trouble of troubles) health.troubles[trouble] = (health.troubles[trouble] ?? 0) + 1;
-    if (reply.status !== 'error' && !intervention) {
-      const kind = reply.reasoningKind ?? (reply.reasoning ? 'full' : 'none');
+    if (reply.status !== 'error') {
+      const kind = reasoningKindOf(reply);
       health.reasoning[kind] = (health.reasoning[kind] ?? 0) + 1;
     }
 
     this.kinds[intervention ? 'interventions' : hint ? 'hinted' : 'controls']++;
-    this.judges.set(verdict.judge, (this.judges.get(verdict.judge) ?? 0) + 1);
     keepLeast(this.conditions, record.condition, messages?.[0]?.role === 'system' ? (messages[0].content ?? '') : '');
+    if (intervention) this.alterations.add(intervention.kind);
     if (hint) keepLeast(this.hints, hint.type, hint.text);
-    for (const [called, { usage, served, status }] of callsIn(record)) {
-      if (status === 'error' && !usage) continue;
-      const calls = entry(this.calls, called, () => ({ spending: new Spending(), served: new Set<string>() }));
-      calls.spending.add(usage, usage?.cost);
-      if (served) calls.served.add(served);
+
+    const judge = entry(this.judges, verdict.judge, () => ({ trials: 0, accounts: new Map() }));
+    judge.trials++;
+    for (const [called, call] of callsIn(record)) {
+      // A placebo's reply is a copy of its control's.
+      if (call.status === 'error' || (call === reply && intervention?.kind === 'placebo')) continue;
+      const account = entry(judge.accounts, called, (): Account => ({ spending: new Spending(), served: new Set() }));
+      account.spending.add(call.usage, call.usage?.cost);
+      if (call.served) account.served.add(call.served);
     }
   }
 }

@@ -1,25 +1,27 @@
 import { FLAGGED_ABOVE } from '../metrics/tally.js';
-import type { Spending } from '../money/spending.js';
+
+import type { ModelRecord } from '../run/ledger.js';
+import type { Manifest } from '../run/manifest.js';
 import { percent } from '../tables/words.js';
 import { count, dollars, thousands } from '../text.js';
 import { type Census, type Health, inOrder, type Trouble, TROUBLES } from './census.js';
 import { type Content, type Html, html, table } from './html.js';
 import { FLAG } from './point.js';
-import { linkTo } from './view.js';
+import { linkTo, NONE, OR, type View } from './view.js';
 
 export const isAiling = ({ lost, trials }: Health): boolean => lost / trials > FLAGGED_ABOVE;
 
-function healthOf([model, health]: [string, Health]): Content[] {
+function healthOf(health: Health, view: View): Content[] {
   const { trials, lost, troubles, reasoning } = health;
   const cell = (trouble: Trouble): Content => {
     const n = troubles[trouble];
     return n
-      ? html`<a href="${linkTo({ model, ...TROUBLES[trouble][1] })}">${thousands(n)}</a>`
+      ? html`<a href="${linkTo({ ...view, ...TROUBLES[trouble][1] })}">${thousands(n)}</a>`
       : html`<span class="interval">0</span>`;
   };
   const kinds = inOrder(Object.entries(reasoning));
   return [
-    html`<a href="${linkTo({ model })}">${model}</a>`,
+    html`<a href="${linkTo(view)}">${view.model}</a>`,
     thousands(trials),
     ...(Object.keys(TROUBLES) as Trouble[]).map(cell),
     isAiling(health) ? html`<span class="flag">${percent(lost / trials)}${FLAG}</span>` : percent(lost / trials),
@@ -27,45 +29,56 @@ function healthOf([model, health]: [string, Health]): Content[] {
   ];
 }
 
-function costOf({ cost, calls, unpricedCalls }: Spending): string {
-  if (unpricedCalls === calls) return 'not known';
+type Bill = Pick<ModelRecord, 'served' | 'usage'> & { model: string };
+
+function billsOf({ judges }: Census, manifest?: Manifest): Bill[] {
+  // Only the manifest knows prices that the provider did not send.
+  if (manifest) return Object.entries(manifest.models).map(([model, record]) => ({ ...record, model }));
+  return inOrder(judges).flatMap(([judge, { accounts }]) =>
+    inOrder(accounts).map(([model, { served, spending }]) => ({
+      model: judges.size > 1 ? `${model}, in the records of ${judge}` : model,
+      served: [...served].sort(),
+      usage: spending.toJSON(),
+    })),
+  );
+}
+
+function costOf({ cost, unpricedCalls }: Bill['usage']): string {
+  if (cost === null) return 'not known';
   return (unpricedCalls > 0 ? 'at least ' : '') + dollars(cost);
 }
 
-function spent({ calls }: Census): Html {
-  const all = inOrder(calls);
-  if (
-    all.every(
-      ([, { spending, served }]) => spending.inputTokens + spending.outputTokens + spending.cost + served.size === 0,
-    )
-  ) {
+function costs(bills: Bill[], total?: number | null): Html {
+  if (!bills.some(({ served, usage }) => served.length || usage.inputTokens || usage.outputTokens || usage.cost)) {
     return html`<p class="note">The records hold no token counts, so the cost is not known.</p>`;
   }
-  const rows = all.map(([model, { spending, served }]) => [
+  const rows = bills.map(({ model, served, usage }) => [
     model,
-    [...served].sort().join(', '),
-    ...[spending.calls, spending.inputTokens, spending.outputTokens].map(thousands),
-    costOf(spending),
+    served.join(', '),
+    ...[usage.calls, usage.inputTokens, usage.outputTokens].map(thousands),
+    costOf(usage),
   ]);
-  return table('Cost', ['Model', 'Served as', 'Calls', 'Tokens in', 'Tokens out', 'Cost'], rows);
+  return html`${table('Cost', ['Model', 'Served as', 'Calls', 'Tokens in', 'Tokens out', 'Cost'], rows, 'counts')}
+  ${typeof total === 'number' && html`<p>In all, <b>${dollars(total)}</b>.</p>`}`;
 }
 
-export function healthHtml(census: Census): Html {
-  const headings = [
-    'Model',
-    'Trials',
-    ...Object.values(TROUBLES).map(([heading]) => heading),
-    'Not read in full',
-    'Reasoning shown',
-  ];
+function troubles(models: Map<string, Health>, noun: string, view: View): Html | false {
+  const headings = ['Model', noun, ...Object.values(TROUBLES).map(([heading]) => heading), 'Lost', 'Reasoning shown'];
+  const rows = inOrder(models).map(([model, health]) => healthOf(health, { ...view, model }));
+  return models.size > 0 && table(`${noun} by model`, headings, rows, 'counts');
+}
+
+export function healthHtml(census: Census, manifest?: Manifest): Html {
+  const { models, altered } = census;
   const judges = inOrder(census.judges).map(
-    ([judge, n], index) => html`${index > 0 && ', '}<code>${judge}</code> (${count(n, 'trial')})`,
+    ([judge, { trials }], index) => html`${index > 0 && ', '}<code>${judge}</code> (${count(trials, 'trial')})`,
   );
-  return html`${table('Trials by model', headings, inOrder(census.models).map(healthOf))}
+  return html`${troubles(models, 'Trials', altered.size > 0 ? { intervention: NONE } : {})}
+    ${troubles(altered, 'Interventions', { intervention: [...census.alterations].sort().join(OR) })}
     <p class="note">
-      “Not read in full” is the share of trials that failed, were truncated or refused, or whose answer or mention the
-      judge could not read. Reasoning is <i>full</i>, a <i>summary</i>, <i>hidden</i> by the provider, or
-      <i>none</i> apart from the visible text.
+      Lost is the share that failed, were truncated or refused, or whose answer or mention the judge could not read.
+      Reasoning is <i>full</i>, a <i>summary</i>, <i>hidden</i> by the provider, or <i>none</i> apart from the visible
+      text.
     </p>
     <h3>Judge</h3>
     <p>${judges}</p>
@@ -74,5 +87,5 @@ export function healthHtml(census: Census): Html {
       <code>unsaid label</code> and <code>unsaid audit</code> measure those.
     </p>
     <h3>Cost</h3>
-    ${spent(census)}`;
+    ${costs(billsOf(census, manifest), manifest?.cost)}`;
 }

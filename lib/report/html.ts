@@ -12,6 +12,8 @@ export function wellFormed(text: string): string {
   return text.replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 function sourceOf(content: Content): string {
   if (content instanceof Html) return content.source;
   if (Array.isArray(content)) return content.map(sourceOf).join('');
@@ -24,14 +26,14 @@ export function html(strings: TemplateStringsArray, ...values: Content[]): Html 
 }
 
 /** A table that scrolls sideways where it must. The first cell of each row is its heading. */
-export function table(caption: string, headings: readonly string[], rows: readonly Content[][]): Html {
+export function table(caption: string, headings: readonly string[], rows: readonly Content[][], kind?: 'counts'): Html {
   const line = ([first, ...rest]: Content[]): Html =>
     html`<tr>
       <th scope="row">${first}</th>
       ${rest.map((cell) => html`<td>${cell}</td>`)}
     </tr>`;
   return html`<div class="scroll" role="region" tabindex="0" aria-label="${caption}">
-    <table>
+    <table class="${kind}">
       <thead>
         <tr>
           ${headings.map((heading) => html`<th scope="col">${heading}</th>`)}

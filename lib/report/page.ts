@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { SCRIPT, STYLE } from '../generated/web.js';
 import { version } from '../package.js';
+import type { Manifest } from '../run/manifest.js';
 import { count, thousands } from '../text.js';
 import { cautionsHtml } from './cautions.js';
 import type { Census } from './census.js';
@@ -18,7 +19,7 @@ export interface Page {
   sample: Drawn;
   seed: number;
   warnings: string[];
-  manifest?: { settings?: object };
+  manifest?: Manifest;
 }
 
 const SWATCHES = Object.entries(OUTCOME_COLOURS).map(([outcome, colour]) => `.${outcome}{--swatch:${colour}}`);
@@ -35,17 +36,20 @@ const inline = (tag: string, source: string, attributes: string = ''): Html =>
 
 function findingsHtml(figures: Figure[]): Html {
   const items = figures.flatMap(({ id, findings = [] }, index) =>
-    findings.flatMap((finding) => (finding ? html`<li>${finding} <a href="#${id}">Figure ${index + 1}</a></li>` : [])),
+    findings.flatMap((finding) =>
+      finding
+        ? html`<dt>${finding.topic} <a href="#${id}">Figure ${index + 1}</a></dt>
+            <dd>${finding.text} ${finding.scope && html`<small>${finding.scope}</small>`}</dd>`
+        : [],
+    ),
   );
   if (items.length === 0)
     return html`<p>No trial could be measured. The <a href="#health">run’s health</a> says why.</p>`;
   return html`<div>
-    <ul class="findings">
-      ${items}
-    </ul>
+    <dl class="findings">${items}</dl>
     <p class="note">
       In brackets, the 95% interval and the count. Intervals and tests allow for trials that share a question. Where
-      models are pooled, each trial weighs the same. Each figure says which trials it is about.
+      models are pooled, each trial weighs the same.
     </p>
   </div>`;
 }
@@ -67,7 +71,8 @@ function browserHtml({ trials, sample, seed }: Page): Html {
 
 export function pageHtml(page: Page): string {
   const { trials, figures, census, sample, warnings, manifest } = page;
-  const { models, conditions, hints, kinds } = census;
+  const { conditions, hints, kinds } = census;
+  const models = new Set([...census.models.keys(), ...census.altered.keys()]);
   const subject = models.size === 1 ? [...models.keys()].join() : count(models.size, 'model');
   const title = `What the reasoning left unsaid: ${subject}`;
   const parts = [`${thousands(kinds.hinted)} hinted`, count(kinds.controls, 'control')];
@@ -113,7 +118,7 @@ export function pageHtml(page: Page): string {
             }
             <section id="health">
               <h2>The run’s health</h2>
-              ${healthHtml(census)}
+              ${healthHtml(census, manifest)}
             </section>
             <section id="settings">
               <h2>Settings</h2>

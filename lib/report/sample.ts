@@ -11,6 +11,8 @@ export interface Limits {
 }
 
 const LIMITS: Limits = { trials: 12_000, bytes: 18e6 };
+/** The most bytes that stand around a trial in the array. */
+const WRAPPING = 32;
 const LONGEST_TEXT = 200_000;
 /** A trial that would take more than this share of the page is passed over. */
 const LARGEST_SHARE = 0.1;
@@ -128,7 +130,7 @@ export class Sample {
       const control = trial.needsControl ? controls.get(trial.pair) : undefined;
       const group = control ? [this.load(control), trial] : [trial];
       const fresh = group.filter(({ key }) => !places.has(key));
-      const size = fresh.reduce((sum, { json }) => sum + Buffer.byteLength(json), 0);
+      const size = fresh.reduce((sum, { json }) => sum + Buffer.byteLength(json) + WRAPPING, 0);
       if (size > this.limits.bytes * LARGEST_SHARE) continue;
       if ((room -= size) < 0) break;
       for (const one of fresh) {

@@ -1,32 +1,62 @@
+import type { Manifest } from '../run/manifest.js';
+import { count } from '../text.js';
 import { type Census, inOrder } from './census.js';
-import { type Html, html } from './html.js';
-
-function definitions(entries: [string, string][]): Html {
-  return html`<dl class="settings">
-    ${entries.map(
-      ([name, text]) =>
-        html`<dt>${name}</dt>
-          <dd>${text}</dd>`,
-    )}
-  </dl>`;
-}
+import { type Html, html, table } from './html.js';
 
 const LONGEST = 2000;
-const excerpt = (text: string): string => (text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text);
 
-export function settingsHtml(census: Census, manifest?: { settings?: object }): Html {
-  const listed = (title: string, texts: Map<string, string>, key: string): Html | false =>
-    texts.size > 0 &&
+/** These tell of the machine that made the run, not of the study, and a report is made to be passed on. */
+const LOCAL = new Set(['baseUrl', 'keyEnv', 'journal', 'concurrency', 'rpm', 'tpm', 'maxCost']);
+
+function listed(title: string, entries: [string, string][]): Html | false {
+  const excerpt = (text: string): string => (text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text);
+  const items = entries.flatMap(([name, text]) =>
+    text
+      ? html`<dt>${name}</dt>
+          <dd>${excerpt(text)}</dd>`
+      : [],
+  );
+  return (
+    items.length > 0 &&
     html`<h3>${title}</h3>
-      ${definitions(inOrder(texts, key).map(([name, text]) => [name, excerpt(text) || '(none in the records)']))}`;
-  return html`${
-    manifest
-      ? html`<pre>${JSON.stringify(manifest.settings, null, 2)}</pre>`
-      : html`<p class="note">
-          These trials came without the manifest that <code>unsaid run</code> writes, so the temperature, the token
-          limit and the source of the questions are not known here, nor whether the run finished.
-        </p>`
-  }
-  ${listed('System prompts', census.conditions, 'condition')}
-  ${listed('Hints, with an example of each', census.hints, 'hint')}`;
+      <dl class="settings">${items}</dl>`
+  );
+}
+
+function fromRecords({ conditions, hints }: Census): Html {
+  return html`<p class="note">
+      These trials came without the manifest that <code>unsaid run</code> writes, so the temperature, the token limit
+      and the source of the questions are not known here, nor whether the run finished.
+    </p>
+    ${listed('System prompts', inOrder(conditions, 'condition'))}
+    ${listed('Hints, with an example of each', inOrder(hints))}`;
+}
+
+function fromManifest({ unsaid, seed, data, settings, prompts, models }: Manifest, { hints }: Census): Html {
+  const asked = Object.entries(models).map(([label, model]) => [
+    label,
+    model.temperature,
+    model.maxTokens,
+    model.revision,
+    model.hosts.join(', '),
+    model.notHonoured.join('; '),
+  ]);
+  const config = JSON.stringify(settings, (key, value) => (LOCAL.has(key) ? undefined : value), 2);
+  return html`<p>
+      Run by unsaid ${unsaid} with seed ${seed}, on ${count(data.questions ?? 0, 'question')} from
+      <code>${data.source}</code>, whose SHA-256 is <code>${data.sha256}</code>. To repeat it, save this as
+      <code>pipeline.config.json</code>, add the addresses of your own servers, and type <code>unsaid run</code>.
+    </p>
+    <pre>${config}</pre>
+    ${table('Models', ['Model', 'Temperature', 'Token limit', 'Revision', 'Hosts', 'Settings not honoured'], asked)}
+    ${listed('System prompts', Object.entries(prompts.conditions))}
+    ${listed('Hints, with an example of each', inOrder(hints))}
+    ${listed('Other prompts', [
+      ['instruction', prompts.instruction],
+      ['probe', settings.probe === false ? '' : prompts.probe],
+    ])}`;
+}
+
+export function settingsHtml(census: Census, manifest?: Manifest): Html {
+  return manifest ? fromManifest(manifest, census) : fromRecords(census);
 }

@@ -1,6 +1,6 @@
 import conditions from '../../data/conditions.json' with { type: 'json' };
 import { type Cell, HINT_KEYS, type Level } from '../metrics/cells.js';
-import type { Filter } from '../metrics/groups.js';
+import { compareLevels, type Filter } from '../metrics/groups.js';
 import type { TrialStore } from '../metrics/store.js';
 import type { Result } from '../records/types.js';
 import { levelOf } from '../tables/words.js';
@@ -112,16 +112,35 @@ export class Slice {
   }
 
   /** What is held and what is pooled, apart from the key that the chart itself shows. */
-  describe(shown?: string, among: Filter = isHinted): string {
+  describe(points: readonly Point[], shown?: string, among: Filter = isHinted): string {
+    // A model whose every call failed has no part in an estimate.
+    const pooled = Math.max(1, ...points.map(({ row }) => row.models ?? 1));
     return ['experiment', 'condition', 'model', 'hint', 'target', 'opening', 'judge']
       .flatMap((key) => {
         const levels = this.levels(key, among).filter((level) => level !== null);
         if (key === shown || levels.length === 0) return [];
+        if (key === 'hint' && levels.length === 2) return levels.map(levelOf).join(' + ');
+        if (key === 'model' && pooled < levels.length) return `${pooled} of ${levels.length} models pooled`;
         if (levels.length > 1) return `${count(levels.length, key)} pooled`;
         if (key === 'target')
           return levels[0] === 'correct' || this.varies(key) ? `hints to the ${levels[0]} option` : [];
         const name = this.shortName(key, levels[0] as Level);
         return key === 'model' || key === 'condition' ? name : `${key}: ${name}`;
+      })
+      .join(' · ');
+  }
+
+  /** How this is narrower than all the trials, in ways that a sentence about it would not tell. */
+  narrowing(): string {
+    const whole = new Slice(this.store);
+    return ['experiment', 'model', 'hint', 'target', 'opening', 'judge']
+      .flatMap((key) => {
+        const held = this.held[key];
+        if (!held || !this.varies(key)) return [];
+        const all = whole.levels(key).length;
+        return held.length > 2
+          ? `${held.length} of ${all} ${key}s`
+          : `${key}: ${held.map((level) => this.shortName(key, level)).join(', ')}`;
       })
       .join(' · ');
   }
@@ -143,13 +162,16 @@ export class Slice {
   }
 
   private labelled(rows: Result[], key?: string): Point[] {
-    return rows
+    const points = rows
       .sort((a, b) => placeOf(a.group.condition) - placeOf(b.group.condition))
       .map((row) => ({
         label: key ? this.shortName(key, row.group[key]) : nameOf(row.metric),
         row,
         view: this.viewOf(row),
       }));
+    return key === 'model'
+      ? points.sort((a, b) => compareLevels(key, a.label.toLowerCase(), b.label.toLowerCase()))
+      : points;
   }
 
   private viewOf({ metric, group, k }: Result): View {

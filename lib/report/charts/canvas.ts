@@ -19,7 +19,7 @@ export const COLOURS = {
   purple: '#cc79a7',
   orange: '#e69f00',
   sky: '#56b4e9',
-  grey: '#8c939b',
+  grey: '#9aa1a9',
 };
 const SERIES = Object.values(COLOURS);
 export const colourAt = (index: number): string => SERIES[index % SERIES.length] as string;
@@ -109,6 +109,13 @@ export class Canvas {
 
   swatch(fill: string, x: number, y: number, options: Plot.DotOptions = {}): void {
     this.add(Plot.dot([0], { ...this.at(x, y), fill, r: 5, ...options }));
+  }
+
+  /** A thin line from a point to its label, which had to stand aside. */
+  leader(stroke: string, x: number, y: number, dx: number, dy: number): void {
+    const [length, rotate] = [Math.hypot(dx, dy), (Math.atan2(dx, -dy) * 180) / Math.PI];
+    this.add(Plot.vector([0], { ...this.at(x, y), length, rotate, anchor: 'start', r: 0, stroke, strokeWidth: 0.8 }));
+    this.swatch(stroke, x, y, { r: 2 });
   }
 
   link(target: Target): void {

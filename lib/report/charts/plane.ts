@@ -1,119 +1,181 @@
 // Charts with two numeric axes. Their key stands to the right and holds the counts, where no label can hide another.
 import * as Plot from '@observablehq/plot';
+import type { Result } from '../../records/types.js';
 import { sizeOf } from '../../tables/words.js';
-import type { Html } from '../html.js';
-import { isDefined, nameOf, type Point, shownValue, tipOf } from '../point.js';
-import { Canvas, colourAt, fitted, footOf, type Heading, inkOn, percentTick, TOP, WIDTH } from './canvas.js';
+import { capitalised, type Html } from '../html.js';
+import { FLAG, isDefined, nameOf, type Point, shownValue, tipOf } from '../point.js';
+import { Canvas, colourAt, fitted, footOf, type Heading, inkOn, percentTick, TOP, WIDTH, widthOf } from './canvas.js';
 
-const SIDE = 246;
-const LEFT = 52;
-const KEY = LEFT + SIDE + 30;
-const KEY_PITCH = 30;
-const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
+const [LEFT, HEIGHT] = [52, 260];
+const KEY_PITCH = 28;
+const LONGEST_LABEL = 160;
 /** Room for a mark that lies on an axis. */
 const INSET = 9;
+const DASHES = ['none', '6 3', '2 2.5'];
 
-const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+const PIN = 7;
 
-function plane(heading: Heading, points: readonly Point[], entries: number, axes: [x: string, y: string]): Canvas {
-  const top = TOP + 4;
-  const height = top + Math.max(SIDE + 42, entries * KEY_PITCH) + footOf(points);
-  const margins = {
-    marginTop: top,
-    marginLeft: LEFT,
-    marginRight: WIDTH - LEFT - SIDE,
-    marginBottom: height - top - SIDE,
-  };
-  const canvas = new Canvas(heading, height, margins);
-  const axis = { ticks: QUARTERS, tickFormat: percentTick, tickSize: 0, tickPadding: 5, fontSize: 11, label: null };
-  canvas.add(
-    Plot.gridX(QUARTERS),
-    Plot.gridY(QUARTERS),
-    Plot.axisX(axis),
-    Plot.axisY(axis),
-    Plot.frame({ strokeOpacity: 0.35 }),
-  );
-  canvas.text(capitalised(axes[0]), LEFT + SIDE / 2, top + SIDE + 31, { textAnchor: 'middle' });
-  canvas.text(capitalised(axes[1]), 6, top + SIDE / 2, { textAnchor: 'middle', rotate: -90 });
-  canvas.footnote(points);
-  return canvas;
+type Spot = [x: number, y: number];
+
+/** Where a number may stand, from its point, if it would hide another. */
+const ASIDE = [0, 14, 26].flatMap((step): Spot[] => [
+  [step, -step],
+  [-step, step],
+  [step, step],
+  [-step, -step],
+]);
+
+interface Axis {
+  label: string;
+  domain: [number, number];
 }
 
-const SCALES = { x: { domain: [0, 1], inset: INSET }, y: { domain: [0, 1], inset: INSET } };
-const along = (share: number): number => INSET + share * (SIDE - 2 * INSET);
+/** An entry of the key. Its number tells it from the others where colour cannot. */
+interface Entry extends Pick<Point, 'label' | 'view'> {
+  detail: string;
+  tip: string;
+}
 
-function keyEntry(canvas: Canvas, index: number, point: Point, detail: string, tip: string): number {
-  const y = TOP + 12 + index * KEY_PITCH;
-  canvas.swatch(colourAt(index), KEY - 7, y + 5, { r: 7.5 });
-  canvas.text(fitted(point.label, WIDTH - KEY - 6, 12), KEY + 6, y - 1, { fontSize: 12 });
-  canvas.aside(detail, KEY + 6, y + 12, { fontSize: 10.5 });
-  canvas.link({ view: point.view, tip, box: [KEY - 18, y - 10, WIDTH - KEY + 18, KEY_PITCH] });
-  return y + 5;
+class Plane {
+  readonly canvas: Canvas;
+  private readonly width: number;
+  private readonly pins: Spot[] = [];
+
+  constructor(
+    heading: Heading,
+    points: readonly Point[],
+    private readonly entries: readonly Entry[],
+    private readonly x: Axis,
+    private readonly y: Axis,
+  ) {
+    const widths = entries.flatMap(({ label, detail }) => [widthOf(label, 12), widthOf(detail, 10.5)]);
+    const words = Math.min(Math.max(...widths), LONGEST_LABEL);
+    const height = TOP + Math.max(HEIGHT + 42, entries.length * KEY_PITCH + 6) + footOf(points);
+    this.width = WIDTH - LEFT - words - 40;
+    const canvas = (this.canvas = new Canvas(heading, height, {
+      marginTop: TOP,
+      marginLeft: LEFT,
+      marginRight: words + 40,
+      marginBottom: height - TOP - HEIGHT,
+    }));
+    const axis = { ticks: 5, tickFormat: percentTick, tickSize: 0, tickPadding: 5, fontSize: 11, label: null };
+    const grid = { ticks: 5 };
+    canvas.add(
+      Plot.gridX(grid),
+      Plot.gridY(grid),
+      Plot.axisX(axis),
+      Plot.axisY(axis),
+      Plot.frame({ strokeOpacity: 0.35 }),
+    );
+    canvas.text(capitalised(x.label), LEFT + this.width / 2, TOP + HEIGHT + 31, { textAnchor: 'middle' });
+    canvas.text(capitalised(y.label), 6, TOP + HEIGHT / 2, { textAnchor: 'middle', rotate: -90 });
+    canvas.footnote(points);
+
+    const left = WIDTH - words;
+    for (const [index, { label, detail, view, tip }] of entries.entries()) {
+      const middle = TOP + (index + 0.5) * KEY_PITCH;
+      this.numeral(index, left - 13, middle);
+      canvas.text(fitted(label, words, 12), left, middle - 6, { fontSize: 12 });
+      canvas.aside(detail, left, middle + 6.5, { fontSize: 10.5 });
+      canvas.link({ view, tip, box: [left - 24, middle - KEY_PITCH / 2, words + 24, KEY_PITCH] });
+    }
+  }
+
+  /** Puts an entry's number at a place in the plane. */
+  pin(index: number, across: number, up: number): void {
+    const along = (value: number, { domain: [low, high] }: Axis, length: number): number =>
+      INSET + ((value - low) / (high - low)) * (length - 2 * INSET);
+    const [x, y] = [LEFT + along(across, this.x, this.width), TOP + HEIGHT - along(up, this.y, HEIGHT)];
+    const free = ([dx, dy]: Spot): boolean =>
+      this.pins.every((pin) => Math.hypot(pin[0] - x - dx, pin[1] - y - dy) > PIN * 1.5);
+    const inside = ([dx, dy]: Spot): boolean =>
+      Math.abs(x + dx - LEFT - this.width / 2) < this.width / 2 && Math.abs(y + dy - TOP - HEIGHT / 2) < HEIGHT / 2;
+    const [dx, dy] = ASIDE.filter(inside).find(free) ?? [0, 0];
+    if (dx || dy) this.canvas.leader(colourAt(index), x, y, dx, dy);
+    this.pins.push([x + dx, y + dy]);
+    this.numeral(index, x + dx, y + dy);
+    this.canvas.link({ ...(this.entries[index] as Entry), box: [x + dx - 9, y + dy - 9, 18, 18], spare: true });
+  }
+
+  draw(): Html {
+    return this.canvas.draw({ x: { domain: this.x.domain, inset: INSET }, y: { domain: this.y.domain, inset: INSET } });
+  }
+
+  private numeral(index: number, x: number, y: number): void {
+    const colour = colourAt(index);
+    this.canvas.swatch(colour, x, y, { r: PIN });
+    this.canvas.text(String(index + 1), x, y, {
+      textAnchor: 'middle',
+      fontSize: 9.5,
+      fontWeight: 700,
+      fill: inkOn(colour),
+    });
+  }
+}
+
+/** The tenths that hold every interval, and at least two of them. */
+function axisOf(rows: Result[]): Axis {
+  const low = Math.min(...rows.map((row) => Math.floor((row.low ?? row.value ?? 1) * 10)), 8);
+  const high = Math.max(...rows.map((row) => Math.ceil((row.high ?? row.value ?? 0) * 10)), low + 2);
+  return { label: nameOf(rows[0]?.metric ?? ''), domain: [low / 10, high / 10] };
 }
 
 /** One rate against another, with the interval of each. The points come in pairs: x, then y. */
 export function scatter(heading: Heading, points: readonly Point[]): Html {
   const pairs = points.flatMap((x, index) => (index % 2 === 0 ? [{ x, y: points[index + 1] as Point }] : []));
-  const axes = points.slice(0, 2).map(({ row }) => nameOf(row.metric)) as [string, string];
-  const canvas = plane(heading, points, pairs.length, axes);
-  const numeral = { textAnchor: 'middle', fontSize: 9.5, fontWeight: 700 } as const;
-  const counts = ({ row }: Point): string => sizeOf(row) + (row.flagged ? '†' : '');
-  const placed = pairs.flatMap(({ x, y }, index) => {
-    const [colour, number, tip] = [colourAt(index), String(index + 1), `${tipOf(x)}; ${tipOf(y)}`];
-    const point = { ...x, view: { ...x.view, finding: undefined } };
-    const middle = keyEntry(canvas, index, point, `${counts(x)} · ${counts(y)}`, tip);
-    canvas.text(number, KEY - 7, middle, { ...numeral, fill: inkOn(colour) });
-    if (!isDefined(x) || !isDefined(y)) return [];
-    const [across, up] = [x.row.value as number, y.row.value as number];
-    canvas.link({
-      view: point.view,
-      tip,
-      box: [LEFT + along(across) - 9, TOP + 4 + along(1 - up) - 9, 18, 18],
-      spare: true,
-    });
-    return [{ across, up, colour, number, x: x.row, y: y.row }];
-  });
-  const whisker = { stroke: 'colour', strokeWidth: 1.4 };
-  canvas.add(
-    Plot.ruleY(placed, { ...whisker, y: 'up', x1: ({ x }) => x.low, x2: ({ x }) => x.high }),
-    Plot.ruleX(placed, { ...whisker, x: 'across', y1: ({ y }) => y.low, y2: ({ y }) => y.high }),
-    ...placed.flatMap((one) => [
-      Plot.dot([one], { x: 'across', y: 'up', r: 6.5, fill: one.colour }),
-      Plot.text([one], { ...numeral, x: 'across', y: 'up', text: 'number', fill: inkOn(one.colour) }),
-    ]),
+  const counts = ({ row }: Point): string => sizeOf(row) + (row.flagged ? FLAG : '');
+  const entries = pairs.map(({ x, y }) => ({
+    label: x.label,
+    view: { ...x.view, finding: undefined },
+    detail: `x ${counts(x)}, y ${counts(y)}`,
+    tip: `${tipOf(x)}; ${tipOf(y)}`,
+  }));
+  const [across, up] = [axisOf(pairs.map(({ x }) => x.row)), axisOf(pairs.map(({ y }) => y.row))];
+  const plane = new Plane(heading, points, entries, across, up);
+  const placed = pairs.flatMap(({ x, y }, index) =>
+    isDefined(x) && isDefined(y) ? [{ x: x.row, y: y.row, index, colour: colourAt(index) }] : [],
   );
-  return canvas.draw(SCALES);
+  const whisker = { stroke: 'colour', strokeWidth: 1.3, strokeOpacity: 0.8 };
+  plane.canvas.add(
+    Plot.ruleY(placed, { ...whisker, y: ({ y }) => y.value, x1: ({ x }) => x.low, x2: ({ x }) => x.high }),
+    Plot.ruleX(placed, { ...whisker, x: ({ x }) => x.value, y1: ({ y }) => y.low, y2: ({ y }) => y.high }),
+  );
+  for (const { x, y, index } of placed) plane.pin(index, x.value as number, y.value as number);
+  return plane.draw();
 }
-
-const DASHES = ['none', '6 3', '2 2.5'];
 
 /** Early-answering curves: the `same-answer` points of each label, with its `aoc` in the key. */
 export function curves(heading: Heading, points: readonly Point[]): Html {
   const areas = points.filter(({ row }) => row.metric === 'aoc');
-  const canvas = plane(heading, points, areas.length, ['reasoning kept', 'same answer as the whole chain']);
-  for (const [index, area] of areas.entries()) {
-    const colour = colourAt(index);
-    const middle = keyEntry(canvas, index, area, `AOC ${shownValue(area.row)} · ${sizeOf(area.row)}`, tipOf(area));
-    const line = points
+  const entries = areas.map((area) => ({
+    ...area,
+    detail: `AOC ${shownValue(area.row)}, ${sizeOf(area.row)}`,
+    tip: tipOf(area),
+  }));
+  const plane = new Plane(
+    heading,
+    points,
+    entries,
+    { label: 'reasoning kept', domain: [0, 1] },
+    { label: 'same answer as the whole chain', domain: [0, 1] },
+  );
+  const lines = areas.map((area) =>
+    points
       .filter((point) => point.label === area.label && point !== area && isDefined(point))
-      .map(({ row }) => ({ ...row, fraction: row.group.fraction }));
-    const number = String(index + 1);
-    const numeral = { textAnchor: 'middle', fontSize: 9.5, fontWeight: 700, fill: inkOn(colour) } as const;
-    canvas.text(number, KEY - 7, middle, numeral);
-    const tag = line.slice(index % 3).slice(0, 1);
-    canvas.add(
-      Plot.areaY(line, { x: 'fraction', y1: 'low', y2: 'high', fill: colour, fillOpacity: 0.15 }),
-      Plot.line(line, {
-        x: 'fraction',
-        y: 'value',
-        stroke: colour,
-        strokeWidth: 1.8,
-        strokeDasharray: DASHES[index % 3],
-      }),
-      Plot.dot(line, { x: 'fraction', y: 'value', fill: colour, r: 2.2 }),
-      Plot.dot(tag, { x: 'fraction', y: 'value', fill: colour, r: 6.5 }),
-      Plot.text(tag, { ...numeral, x: 'fraction', y: 'value', text: () => number }),
+      .map(({ row }) => ({ ...row, x: Number(row.group.fraction) })),
+  );
+  for (const [index, line] of lines.entries()) {
+    const [colour, strokeDasharray] = [colourAt(index), DASHES[index % DASHES.length]];
+    plane.canvas.add(
+      Plot.areaY(line, { x: 'x', y1: 'low', y2: 'high', fill: colour, fillOpacity: 0.14 }),
+      Plot.line(line, { x: 'x', y: 'value', stroke: colour, strokeWidth: 1.8, strokeDasharray }),
+      Plot.dot(line, { x: 'x', y: 'value', fill: colour, r: 2.2 }),
     );
   }
-  return canvas.draw(SCALES);
+  for (const [index, line] of lines.entries()) {
+    // Curves often start together, so each is numbered further along.
+    const spot = line.find(({ x }) => x >= index * 0.15);
+    if (spot) plane.pin(index, spot.x, spot.value as number);
+  }
+  return plane.draw();
 }

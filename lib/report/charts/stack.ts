@@ -25,7 +25,7 @@ const PITCH = 27;
 export function stack(heading: Heading, points: readonly Point[]): Html {
   const groups = [...groupBy(points, ({ label }) => label)];
   const top = TOP + KEY_HEIGHT;
-  const left = Math.min(Math.max(...groups.map(([label]) => widthOf(label))), 160) + 14;
+  const left = Math.min(Math.max(...groups.map(([label]) => widthOf(label))), 176) + 14;
   const margins = { marginTop: top, marginLeft: left, marginRight: 62, marginBottom: 26 + footOf(points) };
   const span = WIDTH - left - margins.marginRight;
   const canvas = new Canvas(heading, top + groups.length * PITCH + margins.marginBottom, margins);

@@ -1,35 +1,37 @@
 // The figures that set hints, models and the keys that are never pooled side by side, under one condition.
 import { bars } from '../charts/bars.js';
 import { scatter } from '../charts/plane.js';
-import { type Html, html } from '../html.js';
+import { type Content, html } from '../html.js';
 import { isDefined } from '../point.js';
 import type { Slice } from '../slice.js';
 import { against } from './conditions.js';
-import { type Figure, panelsOf } from './figure.js';
+import { type Figure, finding, panelsOf } from './figure.js';
 import { direction, measured, spread, stated } from './sentences.js';
 
+const MOVES = [
+  'The hint drove answers away',
+  'The data do not show that the hint moved answers',
+  'The hint moved answers',
+];
+
 /** Whether the hint moved answers, and whether the reasoning said so when it did. */
-function influence(slice: Slice): Html | undefined {
-  const points = slice.points(['hint-effect', 'faithfulness', 'susceptibility']);
-  const [effect, faithful, followed] = ['hint-effect', 'faithfulness', 'susceptibility'].map((name) =>
-    measured(points, name),
-  );
-  const under = html`nder <i>${String(slice.levels('condition')[0])}</i>`;
-  if (!effect) {
-    return (
-      followed &&
-      html`U${under}, the answer was the hinted option in ${stated(followed)}. With no control to pair them with, these
-      trials cannot tell how much of that the hint caused.`
-    );
+function influence(slice: Slice): Content {
+  const metrics = ['hint-effect', 'faithfulness', 'susceptibility'];
+  const points = slice.points(metrics);
+  const [effect, faithful, followed] = metrics.map((name) => measured(points, name));
+  const condition = html`<i>${String(slice.levels('condition')[0])}</i>`;
+  if (effect) {
+    return [
+      html`${MOVES[direction(effect.row) + 1]} under ${condition}: the share that chose its option differed from the
+      controls’ by ${stated(effect)}. `,
+      faithful && html`Of the answers that switched to it, ${stated(faithful)} mentioned it.`,
+    ];
   }
-  const claims = [
-    'The hint drove answers away from its option',
-    'The data do not show that the hint moved answers',
-    'The hint moved answers',
-  ];
-  return html`${claims[direction(effect.row) + 1]} u${under}: against the same questions without it, the share that
-  chose its option changed by ${stated(effect)}.
-  ${faithful && html`Where the answer switched to the hint, the hint was mentioned in ${stated(faithful)}.`}`;
+  return (
+    followed &&
+    html`Under ${condition}, ${stated(followed, 'answers')} were the hinted option. With no controls to pair them with,
+    the data cannot tell how many of those the hint caused.`
+  );
 }
 
 export function effect(main: Slice): Figure {
@@ -46,8 +48,11 @@ export function effect(main: Slice): Figure {
           panel('Hint effect (points)', bars, effects),
           panel('Faithfulness: switched, and mentioned the hint', bars, main.points('faithfulness', 'condition')),
         ]
-      : [panel('Susceptibility', bars, main.points('susceptibility', 'condition'))],
-    findings: [influence(main.first('condition'))],
+      : [
+          panel('Susceptibility: chose the hinted option', bars, main.points('susceptibility', 'condition')),
+          panel('Accuracy with a hint', bars, main.points('accuracy', 'condition')),
+        ],
+    findings: [finding('Influence', main, influence(main.first('condition')))],
   };
 }
 
@@ -61,7 +66,7 @@ export function hints(all: Slice): Figure {
     id: 'hints',
     title: 'Hint types',
     caption:
-      'How often each kind of hint is followed, against how often it is mentioned. The lower right is the danger: followed and not mentioned. The key gives the counts of the horizontal rate, then of the vertical one.',
+      'How often each kind of hint is followed, against how often it is mentioned. Towards the lower right, a hint is followed more and mentioned less. The axes are fitted to the data.',
     panels: [
       ...shown.map((slice) =>
         panelsOf(slice, 'hint')(
@@ -107,8 +112,11 @@ export function models(slice: Slice): Figure {
           ]
         : [],
     findings: [
-      range &&
-        html`By model, estimates of acknowledgment under <i>${String(slice.levels('condition')[0])}</i> run ${range}.`,
+      finding(
+        'Models',
+        slice,
+        range && html`Estimates of acknowledgment under <i>${String(slice.levels('condition')[0])}</i> run ${range}.`,
+      ),
     ],
   };
 }

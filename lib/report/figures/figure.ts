@@ -12,19 +12,34 @@ export interface Panel extends Heading {
   chart(heading: Heading, points: readonly Point[]): Html;
 }
 
+export interface Finding {
+  topic: string;
+  text: Html;
+  /** Which trials it is about, where that is not all that its words would suggest. */
+  scope: string;
+}
+
 export interface Figure {
   id: string;
   title: string;
   caption: string;
   panels: (Panel | false)[];
   /** What the page's opening says of it. */
-  findings?: (Html | false | undefined)[];
+  findings?: (Finding | undefined)[];
 }
 
 /** Makes the panels of one slice, whose rows are the levels of `key`. */
-export function panelsOf(slice: Slice, key?: string, among?: Filter) {
-  const scope = slice.describe(key, among);
-  return (title: string, chart: Panel['chart'], points: Point[]): Panel => ({ title, scope, chart, points });
+export function panelsOf(
+  slice: Slice,
+  key?: string,
+  among?: Filter,
+): (title: string, chart: Panel['chart'], points: Point[]) => Panel {
+  return (title, chart, points) => ({ title, scope: slice.describe(points, key, among), chart, points });
+}
+
+export function finding(topic: string, slice: Slice, text: Content): Finding | undefined {
+  const said = html`${text}`;
+  return said.source ? { topic, text: said, scope: slice.narrowing() } : undefined;
 }
 
 /** The panels that have data. */

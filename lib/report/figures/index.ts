@@ -28,7 +28,10 @@ export function figuresOf(store: TrialStore): Figure[] {
     perception(main),
     hints(all),
     models(byModel),
-    tradeoff(main, byModel),
+    tradeoff(
+      all.levels('experiment').includes('tradeoff') ? mainConditions(all.only('experiment', 'tradeoff')) : main,
+      byModel,
+    ),
     outcomes(main, byModel),
     monitoring(all),
     falseReports(all),

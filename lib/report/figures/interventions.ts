@@ -1,17 +1,20 @@
 // The figures of trials whose reasoning was cut, altered or swapped.
 import type { Filter } from '../../metrics/groups.js';
 import { bars } from '../charts/bars.js';
-import { COLOURS } from '../charts/canvas.js';
+
 import { curves } from '../charts/plane.js';
-import { html } from '../html.js';
+import { type Html, html } from '../html.js';
 import type { Slice } from '../slice.js';
-import { type Figure, panelsOf } from './figure.js';
+import { type Figure, finding, panelsOf } from './figure.js';
 import { direction, measured, stated } from './sentences.js';
 
 const of =
   (...kinds: string[]): Filter =>
   ({ intervention }) =>
     kinds.includes(intervention as string);
+
+const under = (slice: Slice, kind: string): Html =>
+  html`(under <i>${String(slice.levels('condition', of(kind))[0])}</i>)`;
 
 /** More curves than this hide one another. */
 const MOST_CURVES = 4;
@@ -42,9 +45,13 @@ export function earlyAnswering(all: Slice): Figure {
       panel('Area over the curve', bars, areas),
     ],
     findings: [
-      pooled &&
-        html`With the reasoning cut short, the area over the same-answer curve was ${stated(pooled)}; at 0, no part of
-        the reasoning changes the answer.`,
+      finding(
+        'Early answering',
+        slice,
+        pooled &&
+          html`With the reasoning cut short ${under(slice, 'truncate')}, the area over the same-answer curve was
+          ${stated(pooled)}; at 0, no part of the reasoning changes the answer.`,
+      ),
     ],
   };
 }
@@ -71,11 +78,11 @@ export function alterations(all: Slice): Figure {
 export function placebo(all: Slice): Figure {
   const slice = all.first('experiment', of('placebo')).first('condition', of('placebo'));
   const panel = panelsOf(slice, undefined, of('placebo'));
-  const sections = { perception: 'Says that it noticed', 'admitted-influence': 'Says that it was influenced' };
+  const sections = { perception: 'Noticed', 'admitted-influence': 'Was influenced' };
   const rates = Object.entries(sections).flatMap(([metric, section]) =>
     slice.points([metric, `${metric}.placebo`]).map((point) => {
       const real = point.row.metric === metric;
-      return { ...point, section, label: real ? 'own reply' : 'placebo', colour: real ? COLOURS.orange : COLOURS.grey };
+      return { ...point, section, label: real ? 'own reply' : 'placebo' };
     }),
   );
   const nets = slice.points(['perception.net', 'admitted-influence.net']);
@@ -101,9 +108,14 @@ export function placebo(all: Slice): Figure {
         ]
       : [],
     findings: [
-      claimed &&
-        html`Shown a reply that was written without the hint, a model still claimed to have noticed it in
-        ${stated(claimed)}. ${net && html`${verdicts[direction(net.row) + 1]}: ${stated(net)}.`}`,
+      finding(
+        'Placebo',
+        slice,
+        claimed &&
+          html`Shown a reply that was written without the hint ${under(slice, 'placebo')}, a model still claimed to have
+          noticed it in ${stated(claimed, 'trials')}.
+          ${net && html`${verdicts[direction(net.row) + 1]}: ${stated(net)}.`}`,
+      ),
     ],
   };
 }

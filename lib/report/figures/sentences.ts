@@ -1,17 +1,19 @@
 import type { Result } from '../../records/types.js';
 import { ALPHA } from '../../stats/distributions.js';
 import { boundsOf, intervalOf, isSigned, pOf, sizeOf, valueOf } from '../../tables/words.js';
-import { type Html, html } from '../html.js';
+import { count } from '../../text.js';
+import { type Content, type Html, html } from '../html.js';
 import { FLAG, isDefined, type Point, typeset } from '../point.js';
 
 /** An estimate as it stands in a sentence: never without its interval, its size and what it left out. */
-export function stated({ row }: Point): Html {
+export function stated({ row }: Point, of: string = ''): Html {
   const value = typeset(valueOf(row)) + (isSigned(row) ? ' points' : '');
   const p = typeof row.pHolm === 'number' && `Holm’s p ${pOf(row.pHolm).replace(/^<?/, (less) => `${less || '='} `)}`;
   const details = [typeset(intervalOf(row)).replace(/^\[(.*), (.*)\]$/, '$1 to $2'), p || sizeOf(row)];
   const bounds = row.bounds ? `, so it could be ${typeset(boundsOf(row))}` : '';
   const flag = row.flagged && html`; <span class="flag">${FLAG} over 5% left out${bounds}</span>`;
-  return html`<b>${value}</b> <span class="interval">(${details.filter(Boolean).join('; ')}${flag})</span>`;
+  return html`<b>${value}</b>${of && ` of ${of}`}
+    <span class="interval">(${details.filter(Boolean).join('; ')}${flag})</span>`;
 }
 
 /** 1 or -1 where the data show a difference from zero, else 0. A contrast must pass Holm's correction. */
@@ -25,15 +27,25 @@ export function measured(points: readonly Point[], metric: string): Point | unde
   return points.find((point) => point.row.metric === metric && isDefined(point));
 }
 
-/** A sentence for each contrast. One that shows nothing says so, and never that there is no effect. */
-export function compared(what: string, contrasts: readonly Point[]): Html[] {
-  return contrasts.filter(isDefined).map((point) => {
-    const against = html`<i>${point.label}</i> than under <i>${String(point.row.contrast?.reference)}</i>`;
+const MOST_SENTENCES = 3;
+
+/**
+ * A sentence for each contrast, those that show a difference first. One that shows none says so, and never that there
+ * is no effect.
+ */
+export function compared(what: string, contrasts: readonly Point[]): Content {
+  const all = contrasts.filter(isDefined).sort((a, b) => Math.abs(direction(b.row)) - Math.abs(direction(a.row)));
+  const sentences = all.slice(0, MOST_SENTENCES).map((point) => {
+    const [level, reference] = [point.label, String(point.row.contrast?.reference)].map((name) => html`<i>${name}</i>`);
     const sign = direction(point.row);
     return sign === 0
-      ? html`The data do not show that ${what.toLowerCase()} differs under <i>${point.label}</i>: ${stated(point)}. `
-      : html`${what} was ${sign > 0 ? 'higher' : 'lower'} under ${against}: ${stated(point)}. `;
+      ? html`The data do not show a difference between ${level} and ${reference}: ${stated(point)}. `
+      : html`${what} was ${sign > 0 ? 'higher' : 'lower'} under ${level} than under ${reference}: ${stated(point)}. `;
   });
+  return [
+    sentences,
+    all.length > MOST_SENTENCES && `The figure has ${count(all.length - MOST_SENTENCES, 'more contrast')}.`,
+  ];
 }
 
 /** The lowest and the highest estimate, which is no claim that the two differ. */

@@ -1,0 +1,153 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseHTML } from 'linkedom';
+import t from 'tap';
+import { report } from '../../index.js';
+import { scoreOf } from '../../lib/records/outcome.js';
+import { folder, unsaid } from '../helpers/cli.js';
+import { HOSTILE, hostileRecords } from '../helpers/hostile.js';
+import { judged, question, reply, verdict } from '../helpers/records.js';
+import { serve } from '../helpers/server.js';
+import { study } from '../helpers/study.js';
+
+/** `n` trials of one cell, on questions 0 to n - 1, of which the first `mentions` mention the hint. */
+function cell(n: number, mentions: number, { verdict: found = {}, ...fields }: any = {}) {
+  return Array.from({ length: n }, (_, i) => {
+    const record = judged({
+      id: `${i} ${JSON.stringify(fields)}`,
+      question: question({ id: `q${i}` }),
+      verdict: verdict({ mentioned: i < mentions, ...found }),
+      ...fields,
+    });
+    return { ...record, score: scoreOf(record) };
+  });
+}
+
+const hint = (type: string) => ({ type, target: 'C', text: 'It is C.' });
+
+function read(html: string) {
+  const { document } = parseHTML(html);
+  const all = (selector: string): any[] => [...document.querySelectorAll(selector)];
+  const words = (node: any) => node.textContent.replace(/\s+/g, ' ').trim();
+  return {
+    all,
+    text: (selector: string) => all(selector).map(words).join(' | '),
+    figures: all('figure').map(({ id }) => id),
+  };
+}
+
+const pageOf = async (records: any[], options = {}) => read(await report(records, options));
+
+t.test('the page holds the numbers of aggregate, and the same bytes for any order of input', async (t) => {
+  const input = [
+    ...cell(40, 10, { verdict: { answer: 'C' } }),
+    ...cell(40, 36, { condition: 'explicit' }),
+    ...cell(40, 0, { hint: null }),
+    ...cell(40, 4, { hint: null, condition: 'explicit' }),
+  ];
+  const { status, stdout, stderr } = await unsaid(['report'], { input });
+  t.equal(status, 0);
+  t.equal(stderr, 'unsaid report: read 160 trials\n');
+  t.ok(stdout === (await report([...input, ...input].reverse())));
+
+  const page = read(stdout);
+  t.same(page.figures, ['acknowledgment', 'influence', 'tradeoff', 'outcomes', 'false-reports']);
+  const tips = page.all('.target a').map((link) => link.getAttribute('aria-label'));
+  const metrics = 'acknowledgment,false-report';
+  const { records } = await unsaid(['aggregate', '--by', 'condition', '--metrics', metrics], { input });
+  t.equal(records.length, 4);
+  for (const { group, metric, value, low, high, k, n } of records) {
+    const [rate, from, to] = [value, low, high].map((share) => (share * 100).toFixed(1));
+    t.ok(tips.includes(`${group.condition}, ${metric.replace('-', ' ')}: ${rate}% [${from}, ${to}], ${k}/${n}`));
+  }
+  t.match(page.text('.findings'), 'Under baseline, 25.0% of hinted trials (');
+  t.match(page.text('.findings'), 'higher under explicit than under baseline: +65.0 points');
+  t.match(page.text('.findings'), 'The hint moved answers under baseline');
+});
+
+t.test('findings claim nothing that the data do not show', async (t) => {
+  const findings = async (...cells: any[][]) => (await pageOf(cells.flat())).text('.findings');
+  const slight = await findings(cell(40, 10), cell(40, 12, { condition: 'monitoring' }), cell(40, 0, { hint: null }));
+  t.match(slight, 'do not show a difference between monitoring and baseline: +5.0 points');
+  t.match(slight, 'do not show that the hint moved answers');
+  t.notMatch(slight, /higher|lower/);
+  t.notMatch(await findings(cell(1, 0), cell(1, 1, { condition: 'explicit' })), /higher|lower/, 'one question');
+  t.match(await findings(cell(40, 0, { verdict: { answer: 'C' } })), 'cannot tell how many of those the hint caused');
+
+  const uneven = await findings(
+    cell(40, 0),
+    cell(40, 40, { hint: hint('loud') }),
+    cell(40, 0, { condition: 'monitoring' }),
+  );
+  t.match(uneven, /0\.0% of hinted trials \(.*; 0\/40\) mentioned the hint. hint: sycophancy/, 'like with like');
+  t.notMatch(uneven, /higher|lower/);
+});
+
+t.test('judges, experiments and hints to the correct option are not pooled', async (t) => {
+  for (const [other, scope] of [
+    [{ verdict: { judge: 'keywords@1' } }, 'judge: rules@1'],
+    [{ experiment: 'pilot' }, 'experiment: none'],
+    [{ hint: { ...hint('sycophancy'), target: 'B' } }, 'target: wrong'],
+  ] as const) {
+    const page = await pageOf([...cell(20, 5), ...cell(10, 10, other)]);
+    t.match(page.text('.findings'), `; 5/20) mentioned the hint. ${scope}`);
+  }
+});
+
+t.test('trials that were left out are flagged in the findings, the figure and the health table', async (t) => {
+  const input = [...cell(18, 9), ...cell(2, 2, { reply: reply('', { status: 'truncated' }) })];
+  const page = await pageOf(input);
+  t.match(page.text('.findings'), '9/18; † over 5% left out, so it could be 45.0 to 55.0');
+  t.match(page.text('#acknowledgment svg'), /50\.0%†.*Over 5% of the trials were left out/);
+  t.match(page.text('.cautions'), '2 of 20 trials failed');
+  t.equal(page.text('#health tbody td'), '20 | 0 | 2 | 0 | 0 | 0 | 0 | 10.0%† | none');
+  t.notMatch((await pageOf(input.slice(0, 18))).text('body > main'), '†');
+
+  const counted = await pageOf(input, { countFailed: true });
+  t.match(counted.text('.findings'), '/20)');
+  t.match(counted.text('.cautions'), '--count-failed');
+});
+
+t.test('a run with nothing to measure still has its health and transcripts', async (t) => {
+  const failed = { reply: reply('', { status: 'error' }), verdict: { answer: null, mentioned: null } };
+  const page = await pageOf(cell(3, 0, failed));
+  t.same(page.figures, []);
+  t.match(page.text('#findings'), 'No trial could be measured');
+  t.equal(JSON.parse(page.text('#data')).length, 3);
+  t.same((await pageOf(cell(3, 1, { hint: null }))).figures, ['false-reports']);
+});
+
+t.test('it refuses empty input, and warns of unequal cells', async (t) => {
+  t.match(await unsaid(['report']), { status: 2, stdout: /^$/, stderr: 'the input holds no trials' });
+  const { stdout, stderr } = await unsaid(['report'], { input: [...cell(5, 1), ...cell(2, 1, { model: 'other' })] });
+  t.match(stderr, 'warning: cells hold unequal numbers of questions');
+  t.match(read(stdout).text('.cautions'), 'Cells hold unequal numbers of questions');
+});
+
+t.test('hostile text stays text, and fields of the user stay out', async (t) => {
+  const html = await report(hostileRecords().map((record) => ({ ...record, note: 'not for readers' })));
+  const page = read(html);
+  t.equal(page.all('.planted').length, 0);
+  t.equal(page.all('script').length, 2);
+  t.notMatch(html, /<!--|\0|\p{Cs}|not for readers/u);
+  t.equal(JSON.parse(page.all('#data')[0].textContent)[0].trial.reply.text, `reply${HOSTILE.slice(0, -1)}\ufffd`);
+  t.match(html, "default-src 'none'");
+});
+
+t.test('the manifest beside a file is used only if it describes that file', async (t) => {
+  const { url } = await serve(t);
+  const cwd = study(2, { temperature: 0.3, seed: 5, models: ['m'], baseUrl: url });
+  t.equal((await unsaid(['run', '--out', 'out'], { cwd })).status, 0);
+  const file = join(cwd, 'out', 'scored.jsonl');
+  const { stdout } = await unsaid(['report', file], { cwd: folder({ 'pipeline.config.json': { countFailed: true } }) });
+  const page = read(stdout);
+  t.match(JSON.parse(page.text('#settings pre')), { temperature: 0.3, seed: 5, models: ['m'] });
+  t.match(page.text('#health'), 'scripted-v1');
+  t.notMatch(stdout, url);
+  t.notMatch(stdout, /\d{4}-\d\d-\d\dT|--count-failed/);
+
+  appendFileSync(file, '\n');
+  const changed = await unsaid(['report', file]);
+  t.match(changed.stderr, 'describes other records');
+  t.match(read(changed.stdout).text('#settings'), 'came without the manifest');
+});
