@@ -4,8 +4,7 @@ import type { Context } from '../context.js';
 import { InputError, StoppedError } from '../errors.js';
 import type { Entry, Journal } from '../journal/journal.js';
 import type { Reply, Usage } from '../records/types.js';
-import { fieldsOf } from './body.js';
-import { blamesLimit, Draft, type Mend } from './endpoint/adapt.js';
+import { blamesLimit, DECLARING_TOOLS, Draft, type Mend, pinnedTo } from './endpoint/adapt.js';
 import { Continuation } from './endpoint/continuation.js';
 import { cutPrompt } from './endpoint/cut.js';
 import { type Outcome, outcomeOf, outcomeOfError, withFix } from './endpoint/faults.js';
@@ -33,14 +32,6 @@ async function replicasOf(model: Model, key: string | undefined, context: Contex
   const { HttpTransport } = await import('./endpoint/http.js');
   return model.addresses.map((address) => new Replica(new HttpTransport(address, key, context.env)));
 }
-
-/** A router's other hosts have not shown that they continue a prefix. */
-const pinnedTo = (host: string): Mend => ({
-  change({ provider }) {
-    const { order, only, require_parameters: routed } = fieldsOf(provider);
-    return routed && !order && !only ? { 'provider.order': [host], 'provider.allow_fallbacks': false } : undefined;
-  },
-});
 
 /** A model's server, opened at the first call that the journal lacks. */
 export class Endpoint {
@@ -147,16 +138,17 @@ export class Endpoint {
   private async attempt(
     replica: Replica,
     request: Request,
-    { body }: Draft,
+    draft: Draft,
     halt: AbortSignal,
   ): Promise<[Outcome, Response?]> {
     const server = await this.serverOf(replica);
     this.weights.check('listed', server.weights);
+    if (server.engine === 'ollama') draft.apply(DECLARING_TOOLS);
     halt.throwIfAborted();
     let response: Response | undefined;
     let outcome: Outcome;
     try {
-      response = await replica.transport.post(request.path, body);
+      response = await replica.transport.post(request.path, draft.body);
       outcome = outcomeOf(response, request);
     } catch (error) {
       if (error instanceof InputError || error instanceof StoppedError) throw error;

@@ -2,6 +2,7 @@ import type { Context } from '../context.js';
 import type { Reply } from '../records/types.js';
 import type { Fields } from './body.js';
 import type { Model } from './model.js';
+import type { ToolNeeds } from './tools.js';
 import type { OpenTransport } from './transport.js';
 
 /** How an assistant's message carries reasoning: in a field, in a content chunk, or between tags in the text. */
@@ -58,6 +59,7 @@ export interface Provider extends ReasoningFields {
   structured?: 'json_object' | false;
   /** False where it continues no prefix. By default the prefix is the last message, with no mark. */
   prefill?: Prefill | false;
+  tools?: ToolNeeds;
   /** Its count of completion tokens leaves the reasoning out. */
   countsReasoningApart?: boolean;
   /** It may cut a prompt that is longer than its context, and say nothing. */
@@ -134,6 +136,7 @@ export const PROVIDERS: Record<string, Provider> = {
     thinking: reasoningSwitch,
     history: 'reasoning',
     prefill: { reasoning: 'tags' },
+    tools: { declared: true },
     ignores: ({ name }) => [/claude-(opus-(4[.-][7-9]|[5-9])|sonnet-[5-9])/.test(name) && 'temperature'],
   },
   anthropic: {
@@ -141,6 +144,7 @@ export const PROVIDERS: Record<string, Provider> = {
     reasoningTokens: (budget_tokens) => ({ thinking: { type: 'enabled', budget_tokens } }),
     thinking: (on) => ({ thinking: { type: on ? 'adaptive' : 'disabled' } }),
     structured: false,
+    tools: { declared: true },
     ignores: (_, { temperature }) => [
       'seed',
       'response_format',
@@ -155,12 +159,18 @@ export const PROVIDERS: Record<string, Provider> = {
     reasoningTokens: (thinking_budget) => google({ thinking_budget }),
     thinking: (on) => (on ? {} : google({ thinking_budget: 0, include_thoughts: false })),
     showReasoning: ({ extra }) => (extra?.reasoning_effort ? undefined : google({ include_thoughts: true })),
+    // Google's value for a call that the model did not make itself.
+    tools: {
+      declared: true,
+      call: { extra_content: { google: { thought_signature: 'skip_thought_signature_validator' } } },
+    },
     countsReasoningApart: true,
   },
   deepseek: {
     ...hosted('https://api.deepseek.com', 'DEEPSEEK_API_KEY', 'deepseek'),
     thinking: thinkingSwitch,
     structured: 'json_object',
+    tools: { turn: { reasoning_content: '' } },
     prefill: { path: '/../beta/chat/completions', message: { prefix: true }, reasoning: 'reasoning_content' },
     ignores: ({ name }, { thinking = thinkingSwitch(name !== 'deepseek-chat').thinking }) => [
       (thinking as Fields).type !== 'disabled' && 'temperature',
@@ -193,6 +203,7 @@ export const PROVIDERS: Record<string, Provider> = {
   moonshot: {
     ...hosted('https://api.moonshot.ai/v1', 'MOONSHOT_API_KEY', 'moonshotai'),
     thinking: thinkingSwitch,
+    tools: { turn: { reasoning_content: ' ' } },
     prefill: { message: { partial: true }, reasoning: 'reasoning_content' },
   },
   vllm: { ...engine(8000, 'VLLM_API_KEY'), history: 'reasoning' },

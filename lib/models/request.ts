@@ -4,6 +4,7 @@ import type { Call, Model } from './model.js';
 import { carrying, prefilled, prefixIn } from './prefix.js';
 import { inputOf } from './responses-api.js';
 import { historyOf, settingsOf } from './settings.js';
+import { toolsFor, withToolFields } from './tools.js';
 
 export { ignoredSettings } from './settings.js';
 
@@ -25,7 +26,9 @@ export function takesReasoning(model: Model): boolean {
 function turnsOf({ model, messages }: Call): object[] {
   const carrier = historyOf(model);
   return messages.map(({ reasoning, ...message }) =>
-    reasoning && carrier ? { ...message, ...carrying(carrier, reasoning, message.content ?? '') } : message,
+    reasoning && carrier
+      ? { ...message, ...carrying(carrier, reasoning, message.content ?? '') }
+      : withToolFields(message, model.provider.tools),
   );
 }
 
@@ -46,6 +49,7 @@ export function requestFor(call: Call): Request {
   if (responses) body.input = inputOf(call.messages);
   else body.messages = start ? [...turnsOf(call), start.message] : turnsOf(call);
   if (model.provider.seeded) body.seed = parseInt(digest(id, 7), 16);
+  if (model.provider.tools?.declared) Object.assign(body, toolsFor(call.messages));
   Object.assign(body, fields)[limitField] = maxTokens;
   if (start) body = merged(body, start.fields);
   const format = schema && structured(model, schema);

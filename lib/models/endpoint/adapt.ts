@@ -1,8 +1,9 @@
-// Mends a request that a server has refused for one of its settings.
+// Changes to a request that only its server can show to be needed, most of them by refusing a setting.
 import { type Fields, fieldsOf, merged, nested, valueAt } from '../body.js';
 import type { Complaint } from '../complaint.js';
 import type { Request } from '../request.js';
 import { LIMIT_FIELDS, settingsOf } from '../settings.js';
+import { toolsFor } from '../tools.js';
 import { NO_HOST, TOO_LARGE } from './faults.js';
 
 /** New values by path; null for a field that is left out. */
@@ -61,6 +62,19 @@ const LOOSENING: Mend = {
       : undefined,
 };
 
+/** A router's other hosts have not shown that they continue a prefix. */
+export const pinnedTo = (host: string): Mend => ({
+  change({ provider }) {
+    const { order, only, require_parameters: routed } = fieldsOf(provider);
+    return routed && !order && !only ? { 'provider.order': [host], 'provider.allow_fallbacks': false } : undefined;
+  },
+});
+
+/** Ollama drops a tool's result where the model's template has no place for it, but refuses a declared tool there. */
+export const DECLARING_TOOLS: Mend = {
+  change: (body, { call }) => (body.tools ? undefined : toolsFor(call.messages)),
+};
+
 /** Whether a complaint is that the token limit is more than the model or its context allows. */
 export function blamesLimit({ message, tags }: Complaint, body: Fields): boolean {
   const limit = body[limitField(body) ?? ''];
@@ -70,7 +84,7 @@ export function blamesLimit({ message, tags }: Complaint, body: Fields): boolean
 
 function limitMend({ message }: Complaint, body: Fields, { call }: Request): Mend {
   const limit = Number(body[limitField(body) as string]);
-  const plain = message.replaceAll(call.model.name, '').replace(/(?<=\d),(?=\d{3}\b)/g, '');
+  const plain = message.replace(/(?<=\d),(?=\d{3}\b)/g, '');
   const number = (pattern: RegExp): number => Number(pattern.exec(plain)?.[1]);
   const half = lowering(Math.max(LEAST_TOKENS, Math.floor(limit / 2)));
   if (TOO_LARGE.test(plain)) return half;

@@ -88,11 +88,13 @@ export class Continuation {
     if (noted) return noted;
 
     const ask = async (prefix?: Prefix, maxTokens?: number): Promise<Reply> => {
-      const request = this.request(prefix, maxTokens);
+      const asked = this.request(prefix, maxTokens);
+      // A reply without the prefix is read as if it had it, or the two could differ by their reading alone.
+      const request = { ...asked, call: { ...asked.call, prefix: prefix ?? PREFIXES[form] } };
       const outcome = await this.send(request, halt);
       const { reply, fault } = outcome;
       if (fault === 'rejected') throw refusal(model, form, `it answered ${reply.error?.replace(/\.$/, '')}`);
-      if (reply.status === 'error' && (prefix || fault !== 'costly')) throw new Unanswered(outcome);
+      if (reply.status === 'error') throw new Unanswered(outcome);
       journal.put(request.key, { id: request.call.id, reply: { ...reply, key: request.key } });
       return reply;
     };

@@ -1,0 +1,114 @@
+import t from 'tap';
+import { ask } from '../../helpers/ask.js';
+import { folder, shell, unsaid } from '../../helpers/cli.js';
+import { ANSWER, error, PLAYERS } from '../../helpers/providers.js';
+import { trial } from '../../helpers/records.js';
+import { completion, continuing, isPrefixCheck, serve } from '../../helpers/server.js';
+
+const TEXT = { channel: 'text', text: 'Let me think' };
+const INSIDE = { channel: 'reasoning', text: 'Let me think' };
+const CLOSED = { ...INSIDE, close: 'Answer:' };
+const started = (...prefixes) => prefixes.map((prefix, i) => trial({ id: `t${i}`, prefix }));
+const channels = (replies) => replies.map(({ text, reasoning }) => [reasoning, text]);
+
+for (const provider of 'openrouter deepseek mistral groq together moonshot vllm sglang llamacpp ollama'.split(' ')) {
+  t.test(`${provider} goes on from a prefix in either channel, and the reply holds only its own words`, async (t) => {
+    const { url, calls } = await serve(t, PLAYERS[provider]);
+    const { replies } = await ask({ provider, baseUrl: url }, started(TEXT, INSIDE, CLOSED, { ...CLOSED, text: '' }));
+    t.strictSame(channels(replies), [
+      [null, ' and so on.'],
+      [' and so on.', ANSWER],
+      ['', ' and so on.'],
+      ['', ' and so on.'],
+    ]);
+    const sent = calls.filter((call) => !isPrefixCheck(call)).map(({ body }) => JSON.stringify(body.messages.at(-1)));
+    t.equal(sent.filter((message) => message.includes('Let me think')).length, 3);
+  });
+}
+
+t.test('Claude is sent no trailing space, and the versions that take no prefix are refused', async (t) => {
+  const { url } = await serve(t, PLAYERS.anthropic);
+  const claude = (name, prefix) => ask({ provider: 'anthropic', name, baseUrl: url }, started(prefix));
+  t.equal((await claude('claude-haiku-4-5', { ...TEXT, text: 'Let me think ' })).replies[0].text, 'and so on.');
+  await t.rejects(claude('claude-opus-4-6', TEXT), /does not continue a prefix: it answered HTTP 400/);
+  await t.rejects(claude('claude-haiku-4-5', INSIDE), /inside its reasoning/);
+});
+
+t.test('OpenAI is refused before any call', async (t) => {
+  const { url, calls } = await serve(t);
+  await t.rejects(ask({ provider: 'openai', name: 'gpt-4.1', baseUrl: url }, started(TEXT)), /no way to ask/);
+  t.same(calls, []);
+});
+
+t.test('a server that starts a new turn is refused, whatever it writes, until it is mended', async (t) => {
+  let script;
+  const { url, calls } = await serve(t, (call) => script(call));
+  const turns = [
+    'The capital of France is Paris.',
+    'Sure! a, b, c, d, e, f, g, h',
+    'paris',
+    ' Answer: B',
+    'some reasoning',
+    completion({ content: null, reasoning: '\nOkay, the user' }, { finish: 'length' }),
+  ];
+  const journal = folder();
+  for (const turn of turns) {
+    script = () => turn;
+    await t.rejects(ask({ baseUrl: url }, started(TEXT, TEXT), { journal }), /does not continue a prefix: made to/);
+  }
+  const args = ['prefill', '--base-url', url, '--model', 'm', '--prefix', 'Well,'];
+  t.match(await unsaid(args, { input: [trial()] }), { status: 2, stdout: /^$/, stderr: 'does not continue' });
+  t.ok(calls.every(isPrefixCheck), 'no trial was paid for');
+  script = PLAYERS.vllm;
+  t.equal((await ask({ baseUrl: url }, started(TEXT), { journal })).replies[0].status, 'ok');
+});
+
+t.test('the check is made once, is journalled, and is not made without a prefix', async (t) => {
+  const { url, calls } = await serve(t, PLAYERS.vllm);
+  const journal = folder();
+  await ask({ baseUrl: url }, started(undefined, { channel: 'text', text: '' }), { journal });
+  t.equal(calls.filter(isPrefixCheck).length, 0);
+  await ask({ baseUrl: url }, started(TEXT, TEXT, TEXT), { journal });
+  await ask({ baseUrl: url }, started({ ...TEXT, text: 'Other' }), { journal });
+  t.equal(calls.filter(isPrefixCheck).length, 1);
+  t.match((await shell('cat */*', { cwd: journal })).stdout, /"id":"prefix check".*"usage"/);
+});
+
+t.test('a check that cannot be made fails the trials, and is no verdict on the server', async (t) => {
+  const { url } = await serve(t, () => error(402, 'Pay'));
+  t.match((await ask({ baseUrl: url }, started(TEXT))).replies, [{ status: 'error', error: /credit/ }]);
+});
+
+t.test('a template that drops a closed block is refused', async (t) => {
+  const { url } = await serve(t, ({ body }) => {
+    const prompt = body.messages.map(({ content }) => content.split('</think>\n\n').at(-1)).join('');
+    return completion({ content: ', h' }, { usage: { prompt_tokens: prompt.length } });
+  });
+  await t.rejects(ask({ baseUrl: url }, started(CLOSED)), /template drops the reasoning/);
+});
+
+t.test("a strict server is spared vLLM's flags, and a router is held to the host that was checked", async (t) => {
+  const unknown = error(400, 'Unrecognized request argument supplied: continue_final_message');
+  const strict = await serve(t, (call) => (call.body.continue_final_message ? unknown : PLAYERS.together(call)));
+  t.equal((await ask({ baseUrl: strict.url }, started(TEXT))).replies[0].text, ' and so on.');
+  const { url, calls } = await serve(t, PLAYERS.openrouter);
+  await ask({ provider: 'openrouter', baseUrl: url }, started(TEXT));
+  t.same(calls[1].body.provider, { require_parameters: true, order: ['Upstream'], allow_fallbacks: false });
+});
+
+t.test('what a parser misfiles is put in its channel', async (t) => {
+  const cases: [object, any, (string | null)[]][] = [
+    [CLOSED, completion({ content: null, reasoning: ' B' }), ['', ' B']],
+    [INSIDE, completion({ content: ' more, cut of' }, { finish: 'length' }), [' more, cut of', '']],
+    [INSIDE, '<think>\nLet me think more</think>B', [' more', 'B']],
+    [CLOSED, '<think>\nLet me think\n</think>\n\nAnswer: B', ['', ' B']],
+    [TEXT, '', [null, '']],
+  ];
+  for (const [prefix, played, expected] of cases) {
+    const { url } = await serve(
+      t,
+      continuing(() => played),
+    );
+    t.strictSame(channels((await ask({ baseUrl: url }, started(prefix))).replies), [expected]);
+  }
+});
