@@ -113,9 +113,13 @@ export class TrialStore {
   /** What a reader of the rows should be told: cells of unequal size, and labels that no longer hold. */
   warnings(where: Filter = everything): string[] {
     const stale = this.labels?.stale.size;
+    const unsure = this.labels?.unsure;
     return [
       ...unequalCells(this.table, where),
       ...(stale ? [`passed over ${count(stale, 'label')} made from another reply with the same id`] : []),
+      ...(unsure
+        ? [`passed over ${count(unsure, 'label')} marked "cannot tell": the correction takes those to be like the rest`]
+        : []),
     ];
   }
 
