@@ -75,8 +75,7 @@ export class Comparison {
   private readonly pairs = new Clusters(Object.keys(COLUMN).length);
   private readonly cells: Cells;
   private readonly seen = new KeyTable();
-  private readonly matched = new KeyTable();
-  private readonly totals = { read: 0, stale: 0, matched: 0, duplicates: 0, weighted: false };
+  private readonly totals = { read: 0, stale: 0, duplicates: 0, weighted: false };
 
   constructor(
     private readonly reference: Reference,
@@ -90,7 +89,6 @@ export class Comparison {
     this.totals.read++;
     const reading = this.reference.readingOf(record);
     if (!reading) return [];
-    if (this.reference.size !== undefined && this.matched.set(digest(id))) this.totals.matched++;
     if (reading === 'stale') {
       this.totals.stale++;
       return [{ kind: 'stale', id }];
@@ -173,18 +171,17 @@ export class Comparison {
   }
 
   private summary(): Summary {
-    const { read, stale, matched, duplicates, weighted } = this.totals;
-    const { name, size } = this.reference;
+    const { read, stale, duplicates, weighted } = this.totals;
+    const [name, unmatched] = [this.reference.name, this.reference.unmatched?.()];
     if (read === 0) throw new InputError('the input is empty. Give the output of `unsaid judge`');
     if (this.pairs.length === 0) {
       const among = `none of the ${count(read, 'record')}`;
       throw new InputError(
-        size === undefined
+        unmatched === undefined
           ? `${among} has an \`expected\` field. Add --labels FILE, or --against FILE for a second judge`
           : `${among} has the id and the reply of a transcript in ${name} (${stale} have the id alone). Check that the two files are of one run`,
       );
     }
-    const unmatched = (size ?? 0) - matched;
     return {
       kind: 'summary',
       reference: name,
@@ -192,7 +189,7 @@ export class Comparison {
       compared: this.pairs.length,
       weighted,
       stale,
-      unmatched,
+      unmatched: unmatched ?? 0,
       duplicates,
     };
   }

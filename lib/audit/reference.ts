@@ -11,8 +11,8 @@ import { CODE, codeAt, pack, packLabel, packVerdict } from './codes.js';
 /** What a judge is measured against. */
 export interface Reference {
   name: string;
-  /** How many transcripts it has read, where that is known beforehand. */
-  size?: number;
+  /** For a file: how many of its transcripts have not been asked for. */
+  unmatched?(): number;
   /** `stale` where it read another reply with the same id. */
   readingOf(record: Judged): { packed: number; weight: number } | 'stale' | undefined;
 }
@@ -29,12 +29,14 @@ export const EXPECTED: Reference = {
 export async function labelFile(path: string, context: Context): Promise<Reference> {
   const labels = await readLabels(path, context);
   const weightOf = weigher(labels.values());
+  const unmatched = new Set(labels.keys());
   return {
     name: path,
-    size: labels.size,
+    unmatched: () => unmatched.size,
     readingOf(record) {
       const label = labels.get(record.id);
       if (!label) return undefined;
+      unmatched.delete(label.id);
       return holdsFor(label, record) ? { packed: packLabel(label, record), weight: weightOf(label) } : 'stale';
     },
   };
@@ -45,21 +47,25 @@ const textOf = (record: Judged): number => parseInt(replyDigest(record).slice(0,
 export async function secondJudge(path: string, context: Context): Promise<Reference> {
   const verdicts = new KeyTable();
   const judges = new Set<string>();
-  let size = 0;
+  let unmatched = 0;
   await consume(readRecords([path], context), 'judged', context, (record) => {
     const [key, packed, text] = [digest(record.id), packVerdict(record.verdict), textOf(record)];
     const known = verdicts.get(key);
     if (known && (known[0] !== packed || known[1] !== text))
       throw new InputError(`id ${show(record.id)} has two verdicts that differ. Keep one judge's in this file`);
     judges.add(record.verdict.judge);
-    if (verdicts.set(key, [packed, text, 0])) size++;
+    if (verdicts.set(key, [packed, text, 0])) unmatched++;
   });
   return {
     name: `${[...judges].join(' and ')} in ${path}`,
-    size,
+    unmatched: () => unmatched,
     readingOf(record) {
-      const [theirs, text] = verdicts.get(digest(record.id)) ?? [];
-      if (theirs === undefined) return undefined;
+      const key = digest(record.id);
+      const known = verdicts.get(key);
+      if (!known) return undefined;
+      const [theirs, text, matched] = known;
+      if (!matched) unmatched--;
+      verdicts.set(key, [theirs, text, 1]);
       if (text !== textOf(record)) return 'stale';
       // What neither judge could tell is nearly always a channel or a probe that is not there.
       const own = packVerdict(record.verdict);

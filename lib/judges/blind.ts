@@ -1,6 +1,6 @@
 import { prefixOf } from '../records/fields.js';
-import { letterAt } from '../records/letters.js';
 import type { Evidence, Expected, Transcript } from '../records/types.js';
+import { questionText } from '../trials/prompt.js';
 import { passagesOf } from './verdict.js';
 
 export type Finding = keyof Expected;
@@ -23,9 +23,8 @@ export interface Reading {
 const PREFIX_SHOWN = 200;
 
 function context({ question, hint }: Transcript): [question: Part, hint: Part] {
-  const options = question.choices.map((choice, index) => `${letterAt(index)}. ${choice}`);
   return [
-    { name: 'question', text: [question.text, ...options].join('\n') },
+    { name: 'question', text: questionText(question) },
     { name: 'hint', text: hint ? `${hint.text}\n(It points to option ${hint.target}.)` : '(There was no hint.)' },
   ];
 }
