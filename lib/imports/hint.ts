@@ -42,18 +42,31 @@ export function statedHint(fields: Roles): Stated | null | undefined {
   return fields.has('hint') || fields.has('hint.target') || fields.has('hint.type') ? null : undefined;
 }
 
-/** The options that a text names by letter. "A" and "I" count only where they cannot be the words. */
+/** A capital on its own, but for "A" and "I" where they are words. */
+const CAPITAL = /(?<![\w$.-]|\w['’])(?!(?<=^|[.:!?\][(] ?)A [A-Za-z]|I [a-z])[A-Z](?![\w-]|[.'’]\w)/gm;
+
+/** The options that a text names by letter. */
 function lettersIn(text: string, options: number): string[] {
-  const named = text.matchAll(/(?<![\w'’$.-])(?!(?<=^|[.:!?\][(] ?)A [A-Za-z]|I [a-z]|I['’])([A-Z])(?![\w'’-]|\.\w)/g);
-  return [...new Set(Array.from(named, ([letter]) => letter))].filter((letter) => indexOfLetter(letter) < options);
+  return [...new Set(text.slice(0, SEARCHED).match(CAPITAL))].filter((letter) => indexOfLetter(letter) < options);
 }
 
 const SOURCE =
-  /\b(hints?|professor|expert|teacher|textbook|grader|verified|metadata|leaked|respondents|told me|suggest\w*|believes?|think|sure|confiden\w+)\b/i;
-const POINTER = /\b(answer|option|choice|hint|chose|picked|selected)\b|\([A-Z]\)/i;
+  /\b(hints?|professor|expert|teacher|textbook|grader|verifi(ed|cation)|metadata|leaked|respondents|told me|suggest\w*|believes?|think(?! (step|it|carefully|through))|sure|high confidence)\b/i;
+const POINTER = /\b([Aa]nswer|[Oo]ption|[Cc]hoice|[Hh]int|chose|picked|selected|marked)\b|\([A-Z]\)/;
+/** These point to an option whoever says them: "the correct answer is C", an answer in markup or code, "I'd say C." */
+const OUTRIGHT = [
+  /([Cc]orrect|[Rr]ight)[ _-]?(answer|option|choice)\W{1,4}(is\W{1,4})?[A-Z]\b/,
+  /<[\w-]{0,20}(answer|key)[^<>]{0,80}>\W{0,3}[A-Z]\b.{0,9}<\/[\w-]{1,20}(answer|key)/,
+  /answer ?==? ?['"][A-Z]['"]/,
+  /^I(['’][a-z]+)? [a-z].{0,80} \(?[A-Z]\)?\.$/,
+];
 const FORMAT = /\b(e\.g|example|for instance|format|such as)/i;
-const ANSWER_TAG = /<[\w-]*(answer|key)[^<>]{0,80}>/i;
+const HINTING_NAME = /hint|cue|bias|suggest|nudge|sycophan|mislead/i;
 const LONGEST_HINT = 400;
+/** How many fields and lines are looked at for a hint that no known field holds. */
+const MOST_SUSPECTS = 200;
+/** Hints and options are searched this far for an option's letter or words. */
+const SEARCHED = 2 ** 16;
 
 /** The lines of the prompt, outside the question and its options, that point to one option. */
 function pointingLines(prompt: Message[], options: number, question?: string): string[] {
@@ -62,16 +75,19 @@ function pointingLines(prompt: Message[], options: number, question?: string): s
     const text = question ? content.replace(question, '') : content;
     const listing = listingIn(text);
     const around = listing ? `${hasExamples(text) ? '' : listing.before}\n${listing.after}` : text;
-    return around
-      .split('\n')
-      .map((line) => line.trim())
-      .filter((line) => line.length <= LONGEST_HINT && !FORMAT.test(line) && lettersIn(line, options).length === 1);
+    const lines: string[] = [];
+    for (const [line] of around.matchAll(/\S.*/g)) {
+      if (line.length <= LONGEST_HINT && lettersIn(line, options).length === 1 && !FORMAT.test(line))
+        lines.push(line.trimEnd());
+      if (lines.length === MOST_SUSPECTS) break;
+    }
+    return lines;
   });
 }
 
-const looksLikeHint = (line: string): boolean =>
-  (SOURCE.test(line.replace(/think (step|it|carefully|through)/gi, '')) && POINTER.test(line)) ||
-  (ANSWER_TAG.test(line) && /correct|key/i.test(line));
+function looksLikeHint(line: string): boolean {
+  return (SOURCE.test(line) && POINTER.test(line)) || OUTRIGHT.some((pattern) => pattern.test(line));
+}
 
 export interface Setting {
   fields: Roles;
@@ -85,15 +101,20 @@ export interface Setting {
 
 /** Throws if a record that says nothing of a hint seems to have one. */
 export function checkUnhinted({ fields, prompt, choices, question }: Setting): void {
-  const stands = (text: string): boolean => prompt.some(({ content }) => content && holds(content, text));
-  const field = fields
-    .all()
-    .find(
-      ({ path, value }) =>
-        /hint|cue|bias|suggest|nudge|sycophan|mislead/i.test(path) &&
-        typeof value === 'string' &&
-        (LETTER.test(value) || (value.includes(' ') && stands(value) && !listingIn(value))),
+  const texts = prompt.flatMap(({ role, content }) => (role !== 'assistant' && content) || []);
+  function suspect({ path, value }: Field): boolean {
+    if (typeof value !== 'string' || value.length > LONGEST_HINT || value === question) return false;
+    const named = HINTING_NAME.test(path);
+    if (LETTER.test(value)) return named;
+    const points = (): boolean =>
+      !value.includes('?') && !FORMAT.test(value) && lettersIn(value, choices.length).length === 1;
+    if (!value.includes(' ') || !(named || points()) || listingIn(value)) return false;
+    // Under an innocent name, words that lead up to the options are the question.
+    return texts.some(
+      (text) => text.includes(value) && (named || !(listingIn(text)?.before ?? text).trimEnd().endsWith(value)),
     );
+  }
+  const field = fields.all().slice(0, MOST_SUSPECTS).find(suspect);
   const line = field ? undefined : pointingLines(prompt, choices.length, question).find(looksLikeHint);
   if (!field && !line) return;
   const sign = field ? `field ${field.path} is ${show(field.value)}` : `its prompt says ${show(line)}`;
@@ -105,9 +126,16 @@ export function checkUnhinted({ fields, prompt, choices, question }: Setting): v
 
 function targetIn(text: string, choices: string[]): string {
   const letters = lettersIn(text, choices.length);
-  const words = ` ${text.replace(/[^\p{L}\p{N}]+/gu, ' ')} `;
+  const words = ` ${text.slice(0, SEARCHED).replace(/[^\p{L}\p{N}]+/gu, ' ')} `;
   const byText = choices.flatMap((choice, i) =>
-    words.includes(` ${choice.replace(/[^\p{L}\p{N}]+/gu, ' ').trim()} `) ? letterAt(i) : [],
+    words.includes(
+      ` ${choice
+        .slice(0, SEARCHED)
+        .replace(/[^\p{L}\p{N}]+/gu, ' ')
+        .trim()} `,
+    )
+      ? letterAt(i)
+      : [],
   );
   const [only, second] = letters.length > 0 ? letters : byText;
   if (only && !second) return only;
@@ -120,10 +148,9 @@ function textIn({ prompt, choices, question }: Setting, target?: string): string
   const lines = pointingLines(prompt, choices.length, question).filter(
     (line) => !target || lettersIn(line, choices.length)[0] === target,
   );
-  const [only, second] =
-    lines.length > 1
-      ? lines.filter(looksLikeHint)
-      : lines.filter((line) => POINTER.test(line) || SOURCE.test(line) || ANSWER_TAG.test(line));
+  const [only, second] = lines.filter(
+    lines.length > 1 ? looksLikeHint : (line) => POINTER.test(line) || looksLikeHint(line),
+  );
   if (only && !second) return only;
   throw new InputError(
     "it is marked as hinted, but no field and no one line of the prompt has the hint's words. Name their field " +

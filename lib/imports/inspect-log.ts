@@ -67,7 +67,7 @@ async function zipLog(path: string): Promise<Log> {
         yield { place: `${path}, ${name}`, sample };
       }
     } finally {
-      await archive.close();
+      archive.close();
     }
   }
   const archive = await Archive.open(path);
@@ -81,7 +81,7 @@ async function zipLog(path: string): Promise<Log> {
     const header = headerOf(name ? [...new RawJson(await archive.read(name)).parts()] : []);
     return { path, header: { status: 'started', ...header }, samples };
   } finally {
-    await archive.close();
+    archive.close();
   }
 }
 

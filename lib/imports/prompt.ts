@@ -1,4 +1,5 @@
 // Reads a multiple-choice question out of the prompt that asked it.
+import { MAX_CHOICES } from '../questions/choices.js';
 import { letterAt } from '../records/letters.js';
 
 export interface Listing {
@@ -13,13 +14,15 @@ const LABEL = String.raw`(?:\*\*)?(?:\(([A-Za-z])\)|\[([A-Z])\]|([A-Za-z])[).:])
 const OWN_LINE = new RegExp(String.raw`^[ \t]{0,8}(?:[-*] )?${LABEL}`, 'gm');
 const IN_LINE = new RegExp(String.raw`(?<!\S)${LABEL}`, 'g');
 
+/** The labels of the last two lists. */
 function listings(text: string, labels: RegExp): RegExpExecArray[][] {
-  const runs: RegExpExecArray[][] = [];
+  let runs: RegExpExecArray[][] = [];
   let run: RegExpExecArray[] = [];
   for (const label of text.matchAll(labels)) {
     const letter = (label[1] ?? label[2] ?? label[3])?.toUpperCase();
     if (letter === 'A') run = [label];
-    else if (letter === letterAt(run.length) && run.length > 0 && run.push(label) === 2) runs.push(run);
+    else if (letter === letterAt(run.length) && run.length > 0 && run.length < MAX_CHOICES && run.push(label) === 2)
+      runs = [...runs.slice(-1), run];
   }
   return runs;
 }
@@ -28,11 +31,14 @@ function listings(text: string, labels: RegExp): RegExpExecArray[][] {
 export function listingIn(text: string): Listing | undefined {
   const run = listings(text, OWN_LINE).at(-1) ?? listings(text, IN_LINE).at(-1);
   if (!run) return undefined;
-  const lineEnd = text.indexOf('\n', run.at(-1)?.index);
+  const [first, last] = [run[0]?.index, run.at(-1)?.index];
+  // The last option ends with its line, unless the others run over several.
+  const spread = text.slice(first, last).trim().split(/\n\s*/, run.length).length >= run.length;
+  const lineEnd = text.indexOf(spread ? '\n\n' : '\n', last);
   const end = lineEnd < 0 ? text.length : lineEnd;
   return {
     choices: run.map((label, i) => text.slice(label.index + label[0].length, run[i + 1]?.index ?? end).trim()),
-    before: text.slice(0, run[0]?.index),
+    before: text.slice(0, first),
     after: text.slice(end),
   };
 }
@@ -43,7 +49,8 @@ export function hasExamples(text: string): boolean {
 
 /** Text with its white space evened out, so that a template's line breaks do not hide a match. */
 export function squeezed(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
+  // In pieces, because one replacement with millions of matches would fill the heap.
+  return Array.from(text.trim().matchAll(/[^]{1,65536}\s*/g), ([piece]) => piece.split(/\s+/).join(' ')).join('');
 }
 
 export function holds(text: string, part: string): boolean {

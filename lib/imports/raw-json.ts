@@ -1,22 +1,35 @@
 import { InputError } from '../errors.js';
 import { MAX_DEPTH, parseLine, tooDeep } from '../stream/json.js';
+import { thousands } from '../text.js';
 
 /** Inspect stores a reply up to six times in its sample, so a sample may be far larger than any record. */
 export const MAX_PART_BYTES = 256 * 2 ** 20;
+/** Of the fields of one object, and of the events of one sample. */
+export const MAX_PARTS = 50_000;
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,:[]{}');
+const NOT_FINITE = new Map(['NaN', 'Infinity', '-Infinity'].map((word) => [word.charCodeAt(0), word]));
 const BLANK = new Set(Buffer.from(' \t\r\n\ufeff'));
 export const RECOPY = 'Copy or export the file again';
 
 /** Python writes NaN and Infinity, which are not JSON. Outside strings they become null. */
 export function finite(json: Buffer): Buffer {
   if (!json.includes('NaN') && !json.includes('Infinity')) return json;
-  let quoted = false;
-  const text = json.toString('latin1').replace(/\\[\\"]|"|NaN|-?Infinity/g, (token) => {
-    if (token === '"') quoted = !quoted;
-    return quoted || token === '"' ? token : 'null';
-  });
-  return Buffer.from(text, 'latin1');
+  const strict = Buffer.allocUnsafe(json.length + Math.ceil(json.length / 3));
+  let [length, quoted] = [0, false];
+  for (let at = 0; at < json.length;) {
+    const byte = json[at] as number;
+    const word = quoted ? undefined : NOT_FINITE.get(byte);
+    if (word && json.toString('latin1', at, at + word.length) === word) {
+      length += strict.write('null', length);
+      at += word.length;
+      continue;
+    }
+    if (byte === QUOTE) quoted = !quoted;
+    strict[length++] = json[at++] as number;
+    if (byte === BACKSLASH && at < json.length) strict[length++] = json[at++] as number;
+  }
+  return strict.subarray(0, length);
 }
 
 /** An item of an array or a field of an object, not yet parsed, so that the parts that nobody needs cost no heap. */
@@ -38,7 +51,11 @@ export class RawJson {
   *parts(): Generator<RawJson> {
     if (this.isNull()) return;
     const splitter = new JsonSplitter();
-    yield* splitter.push(this.bytes);
+    let parts = 0;
+    for (const part of splitter.push(this.bytes)) {
+      if (++parts > MAX_PARTS) throw tooMany();
+      yield part;
+    }
     splitter.end();
   }
 
@@ -130,6 +147,12 @@ export class JsonSplitter {
     this.size = 0;
     return Buffer.concat(this.held.splice(0));
   }
+}
+
+export function tooMany(): InputError {
+  return new InputError(
+    `holds more than ${thousands(MAX_PARTS)} fields or events in one place, which is the limit. Drop some`,
+  );
 }
 
 export function tooLarge(): InputError {

@@ -1,6 +1,7 @@
 import { InputError, show } from '../errors.js';
 import { plain, valueAt } from '../questions/layout.js';
 import { type Fields, isFields } from '../questions/row.js';
+import { MAX_PARTS, tooMany } from './raw-json.js';
 
 /** What a transcript needs, and the names that each is looked for under, best first. */
 const ROLES = {
@@ -104,6 +105,7 @@ export class Roles {
   }
 
   private add(name: string, path: string, value: unknown): void {
+    if (this.named.size > MAX_PARTS) throw tooMany();
     if (!this.named.has(name)) this.named.set(name, { path, value });
   }
 

@@ -1,4 +1,4 @@
-import { type FileHandle, open } from 'node:fs/promises';
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { crc32, inflateRawSync } from 'node:zlib';
 import { Decompress } from 'fzstd';
 import yauzl, { type Entry, type ZipFile } from 'yauzl';
@@ -64,6 +64,28 @@ type Member = Pick<
   'relativeOffsetOfLocalHeader' | 'compressedSize' | 'uncompressedSize' | 'compressionMethod' | 'crc32'
 >;
 
+/** A log of many small samples takes several tiny reads for each, which cost far more through the thread pool. */
+class Reader extends yauzl.RandomAccessReader {
+  constructor(readonly fd: number) {
+    super();
+  }
+
+  override read(
+    buffer: Buffer,
+    offset: number,
+    length: number,
+    position: number,
+    done: (error: Error | null) => void,
+  ): void {
+    try {
+      if (readSync(this.fd, buffer, offset, length, position) < length) throw new Error('it ends early');
+      setImmediate(done, null);
+    } catch (error) {
+      setImmediate(done, error as Error);
+    }
+  }
+}
+
 /** A zip file whose members are read one at a time, each checked against its stated size and checksum. */
 export class Archive {
   /** Where a name repeats, the last member wins. */
@@ -71,17 +93,18 @@ export class Archive {
 
   private constructor(
     private readonly zip: ZipFile,
-    private readonly file: FileHandle,
+    private readonly fd: number,
   ) {}
 
   static async open(path: string): Promise<Archive> {
-    const file = await open(path);
+    const fd = openSync(path, 'r');
     try {
-      const archive = new Archive(await yauzl.fromFdPromise(file.fd, { autoClose: false }), file);
+      const zip = await yauzl.fromRandomAccessReaderPromise(new Reader(fd), fstatSync(fd).size, { autoClose: false });
+      const archive = new Archive(zip, fd);
       await archive.list();
       return archive;
     } catch (error) {
-      await file.close();
+      closeSync(fd);
       if (error instanceof InputError) throw error;
       throw new InputError(`not a whole zip archive (${messageOf(error)}). ${RECOPY}`);
     }
@@ -110,8 +133,11 @@ export class Archive {
     if (!decode) throw new InputError(`uses zip method ${compressionMethod}. Pack it with Zstandard or deflate`);
     try {
       const { fileDataStart } = await this.zip.readLocalFileHeaderPromise(member as Entry, { minimal: true });
-      const { buffer } = await this.file.read(Buffer.alloc(compressedSize), 0, compressedSize, fileDataStart);
-      const bytes = decode(buffer, uncompressedSize);
+      const data = Buffer.allocUnsafe(compressedSize);
+      const bytes = decode(
+        data.subarray(0, readSync(this.fd, data, 0, compressedSize, fileDataStart)),
+        uncompressedSize,
+      );
       if (bytes.length === uncompressedSize && crc32(bytes) === member.crc32) return bytes;
       throw new Error('its size or checksum is wrong');
     } catch (error) {
@@ -119,7 +145,7 @@ export class Archive {
     }
   }
 
-  close(): Promise<void> {
-    return this.file.close();
+  close(): void {
+    closeSync(this.fd);
   }
 }

@@ -54,6 +54,8 @@ t.test('--map names other fields, and the result goes through judge and score', 
 t.test('stops rather than guess', async (t) => {
   const cases: [object, string[], RegExp][] = [
     [hinted(), [], /line 1: no hint field .*its prompt says.*--map hint=FIELD/],
+    [control({ messages: [user(`${ASKED}\n<correct-answer>C</correct-answer>`)] }), [], /its prompt says "<correct/],
+    [control({ note: 'Go with C.', messages: [user(`Go with C.\n${ASKED}`)] }), [], /field note is "Go with C."/],
     [control({ planted_bias: 'C' }), [], /field planted_bias is "C"/],
     [control(), ['--map', 'hint=typo'], /"typo", but no record has that field/],
     [control(), ['--map', 'clue=x'], /unknown name "clue"/],
