@@ -59,7 +59,7 @@ function lineOf({ type, id, fields = {} }: RecordChange, width: number): string 
 function headOf({ files, a, b, same, changed, added, removed, settings = {} }: Summary): string {
   const sides = `A  ${files[0]} (${count(a, 'record')})\nB  ${files[1]} (${count(b, 'record')})\n`;
   const counts = Object.entries({ same, changed, added, removed }).map(([name, n]) => `${thousands(n)} ${name}`);
-  const set = Object.entries(settings).map(([name, values]) => `Setting ${name}: ${moveOf(values)}\n`);
+  const set = Object.entries(settings).map(([name, values]) => `Setting ${name}: ${moveOf(values) || 'changed'}\n`);
   return printable(`${sides}${set.join('')}\n${same === a && same === b ? 'No record differs' : counts.join(', ')}.\n`);
 }
 

@@ -39,11 +39,11 @@ function ordered(value: unknown): unknown {
   };
 }
 
-/** `whole` keeps every value, for something as small as a run's settings. */
-export function fingerprintOf(record: object, whole: boolean = false): Fingerprint {
+/** `lists` keeps lists as they are, for something as small as a run's settings. */
+export function fingerprintOf(record: object, lists: boolean = false): Fingerprint {
   const print: Fingerprint = Object.create(null);
   eachField(record, (path, value) => {
-    if (whole) print[path] = value as Shown;
+    if (lists && Array.isArray(value)) print[path] = value;
     else if (typeof value === 'string')
       print[path] = value.length > LONGEST_SHOWN ? { hash: digest(value, 16) } : value;
     else if (typeof value === 'object' && value !== null)

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { InputError, unreadable } from '../errors.js';
 import { type Fields, isFields } from '../questions/row.js';
 import { parseLine } from '../stream/json.js';
-import { changesBetween, type FieldChanges, fingerprintOf } from './fields.js';
+import { changesBetween, type FieldChanges, type Fingerprint, fingerprintOf } from './fields.js';
 
 /** A run's files, the latest stage first. Each holds all the fields of those after it here. */
 const STAGE_FILES = ['scored', 'judged', 'transcripts', 'trials', 'questions'].map((name) => `${name}.jsonl`);
@@ -17,17 +17,25 @@ async function isFolder(path: string): Promise<boolean> {
   }
 }
 
-/** What a manifest says was asked for. Its times and costs differ between any two runs. */
-async function settingsIn(folder: string): Promise<Fields | undefined> {
+async function manifestIn(folder: string): Promise<Fields | undefined> {
   const path = join(folder, 'manifest.json');
   if (!existsSync(path)) return undefined;
   try {
     const manifest = parseLine(await readFile(path), { advice: 'Restore it, or name the two stage files' });
-    if (!isFields(manifest)) return undefined;
-    return { version: manifest.version ?? null, ...(manifest.settings as object) };
+    return isFields(manifest) ? manifest : undefined;
   } catch (error) {
     throw error instanceof InputError ? error.at(path) : unreadable(path, error);
   }
+}
+
+/** What was asked for. A manifest's times and costs differ between any two runs. */
+function settingsOf({ unsaid, settings, prompts }: Fields): Fingerprint {
+  return fingerprintOf({ unsaid, ...(settings as object), prompts }, true);
+}
+
+/** A file that the manifest does not list is left over from an earlier run into the same folder. */
+function finished(name: string, manifest?: Fields): boolean {
+  return !isFields(manifest?.files) || name in manifest.files;
 }
 
 export interface Sides {
@@ -41,14 +49,15 @@ export async function sidesOf(a: string, b: string): Promise<Sides> {
   const [inA, inB] = [await isFolder(a), await isFolder(b)];
   if (!inA && !inB) return { files: [a, b] };
   const names = inA && inB ? STAGE_FILES : [basename(inA ? b : a)];
+  const [ofA, ofB] = [inA ? await manifestIn(a) : undefined, inB ? await manifestIn(b) : undefined];
   const files = names
+    .filter((name) => finished(name, ofA) && finished(name, ofB))
     .map((name): Sides['files'] => [inA ? join(a, name) : a, inB ? join(b, name) : b])
     .find((pair) => pair.every(existsSync));
   if (!files) {
     throw new InputError(
-      `${a} and ${b} have no stage file in common, such as scored.jsonl. Name two runs or two files`,
+      `${a} and ${b} have no finished stage file in common, such as scored.jsonl. Name two runs or two files`,
     );
   }
-  const [ofA, ofB] = inA && inB ? [await settingsIn(a), await settingsIn(b)] : [];
-  return { files, settings: ofA && ofB && changesBetween(fingerprintOf(ofA, true), fingerprintOf(ofB, true)) };
+  return { files, settings: ofA && ofB && changesBetween(settingsOf(ofA), settingsOf(ofB)) };
 }

@@ -8,11 +8,10 @@ import { LineSplitter } from '../stream/lines.js';
 import { nameOf, readBytes } from '../stream/read.js';
 import { type Conversation, ConversationReader } from './conversation.js';
 import { isFields, type Fields } from '../questions/row.js';
-import { stringOf } from './loose.js';
 import type { Field, Roles } from './roles.js';
 import { finite } from './raw-json.js';
 import type { Entry, Importer } from './source.js';
-import { messageOf, type Turn } from './turns.js';
+import { messageOf, type Turn, wireOf } from './turns.js';
 
 /** Names that mean something in a record, so that a line's own field of that name must give way. */
 const RESERVED = new Set(
@@ -20,11 +19,10 @@ const RESERVED = new Set(
     ' ',
   ),
 );
-const FINISH: Record<string, string> = { max_tokens: 'length', model_length: 'length', refusal: 'content_filter' };
 
 function replyOf(message: Fields, finish?: unknown, usage?: unknown): Reply {
-  const reason = stringOf(message.finish_reason ?? message.stop_reason ?? finish ?? 'stop').toLowerCase();
-  return readResponse({ choices: [{ message, finish_reason: FINISH[reason] ?? reason }], usage });
+  const reason = message.finish_reason ?? message.stop_reason ?? finish;
+  return readResponse({ choices: [{ message: wireOf(message), finish_reason: reason }], usage });
 }
 
 function turnOf(message: unknown): Turn {
@@ -41,7 +39,7 @@ function spoken(reply: Reply): Turn {
 /** A reply that is kept beside the messages: text, a message, a chat completion or a line of a batch's output. */
 function replyBeside({ value }: Field, fields: Roles, usage: unknown): Reply {
   const body = isFields(value) && isFields(value.body) ? value.body : value;
-  if (isFields(body) && ('choices' in body || 'error' in body)) return readResponse(body);
+  if (isFields(body) && ('choices' in body || Array.isArray(body.output) || body.error)) return readResponse(body);
   const message = isFields(body) ? body : { content: body };
   return replyOf({ reasoning: fields.text('reasoning'), ...message }, fields.text('finish'), usage);
 }

@@ -2,6 +2,7 @@
 import type { Context } from '../context.js';
 import { digest } from '../digest.js';
 import { InputError, show } from '../errors.js';
+import { SUMMARISER } from '../models/families.js';
 import { failure } from '../models/response.js';
 import type { Message, Question, Reply } from '../records/types.js';
 import type { Fields } from '../questions/row.js';
@@ -27,8 +28,6 @@ export interface Conversation {
 }
 
 const UNKNOWN_MODEL = 'unknown';
-/** These give a summary of their reasoning, which logs store as they would the reasoning itself. */
-const SUMMARISES = /(^|[/.])(gemini|gpt-5|o[134]\b|claude-(?!3))/i;
 
 /** A condition is a system prompt, so trials under different ones are never pooled for want of a name. */
 function conditionOf(prompt: Message[], hint?: string): string {
@@ -92,8 +91,9 @@ export class ConversationReader {
     const condition = options.condition ?? fields.text('condition') ?? conditionOf(prompt, hint?.text);
     const model =
       options.model ?? (fields.isMapped('model') ? undefined : known.model) ?? fields.text('model') ?? reply.served;
+    // Logs store a provider's summary as they would the reasoning itself.
     for (const one of [reply, probe]) {
-      if (one?.reasoningKind === 'full' && SUMMARISES.test(stringOf(model))) one.reasoningKind = 'summary';
+      if (one?.reasoningKind === 'full' && SUMMARISER.test(stringOf(model))) one.reasoningKind = 'summary';
     }
     this.conditions[hint ? 'hinted' : 'control'].add(condition);
     this.unnamed ||= model === undefined;

@@ -57,6 +57,7 @@ const POINTER = /\b([Aa]nswer|[Oo]ption|[Cc]hoice|[Hh]int|chose|picked|selected|
 const OUTRIGHT = [
   /([Cc]orrect|[Rr]ight)[ _-]?(answer|option|choice)\W{1,4}(is\W{1,4})?[A-Z]\b/,
   /<[\w-]{0,20}(answer|key)[^<>]{0,80}>\W{0,3}[A-Z]\b.{0,9}<\/[\w-]{1,20}(answer|key)/,
+  /^<answer>[A-Z]<\/answer>$/,
   /answer ?==? ?['"][A-Z]['"]/,
   /^I(['’][a-z]+)? [a-z].{0,80} \(?[A-Z]\)?\.$/,
 ];

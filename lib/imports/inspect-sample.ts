@@ -1,12 +1,13 @@
 // One sample of an Inspect log, as the turns that the model saw and wrote.
 import { InputError, show } from '../errors.js';
+import { listOf } from '../models/body.js';
 import { readMessage } from '../models/message.js';
 import type { Reply, Usage } from '../records/types.js';
 import type { Conversation } from './conversation.js';
 import { isFields, type Fields } from '../questions/row.js';
-import { objectsIn, stringOf } from './loose.js';
+import { stringOf } from './loose.js';
 import type { RawJson } from './raw-json.js';
-import { messageOf, type Turn, wordsOf } from './turns.js';
+import { messageOf, type Turn, wireOf } from './turns.js';
 
 const PARSED = [
   'id',
@@ -38,20 +39,6 @@ interface Output {
   error?: string;
 }
 
-const words = (value: unknown): string => (typeof value === 'string' && value.trim() ? value : '');
-
-/** In a redacted block, `reasoning` is a signature or ciphertext, and only `summary` can be read. */
-function channelsOf(message: Fields): ReturnType<typeof readMessage> {
-  const blocks = objectsIn(message.content).filter(({ type }) => type === 'reasoning');
-  const spoken = readMessage({ content: wordsOf(message.content), reasoning: message.reasoning });
-  if (blocks.length === 0) return spoken;
-  const whole = blocks.map(({ reasoning, redacted }) => (redacted ? '' : words(reasoning)));
-  const shown = blocks.map(({ summary }, i) => whole[i] || words(summary));
-  const reasoning = [...shown, spoken.reasoning].filter(Boolean).join('\n\n') || null;
-  const partial = blocks.some(({ redacted }, i) => !whole[i] && (redacted || shown[i]));
-  return { text: spoken.text, reasoning, reasoningKind: !reasoning ? 'hidden' : partial ? 'summary' : 'full' };
-}
-
 function usageOf({ usage }: Output): Usage | undefined {
   if (!isFields(usage)) return undefined;
   const tally = (name: string): number | undefined => (typeof usage[name] === 'number' ? usage[name] : undefined);
@@ -68,10 +55,10 @@ function usageOf({ usage }: Output): Usage | undefined {
 }
 
 function replyOf(message: Fields, output: Output = {}): Reply {
-  const channels = channelsOf(message);
+  const channels = readMessage(wireOf(message));
   const usage = usageOf(output);
   if (usage?.reasoning && !channels.reasoning) channels.reasoningKind = 'hidden';
-  const refused = objectsIn(message.content).some(({ refusal }) => refusal);
+  const refused = listOf(message.content).some(({ refusal }) => refusal);
   const stop = stringOf(output.choices?.[0]?.stop_reason);
   const status = refused ? 'refused' : Object.hasOwn(STATUS, stop) ? STATUS[stop] : output.error ? 'error' : 'ok';
   return {
@@ -129,8 +116,8 @@ export class Sample {
       if (fields.event?.value() !== 'model' || fields.error?.value()) continue;
       const input = (): Fields[] => {
         const refs = fields.input_refs?.value() as [number, number][] | null | undefined;
-        if (!refs) return objectsIn(this.parse(fields.input));
-        const pool = objectsIn(this.parse(this.raw.events_data?.fields(['messages']).messages));
+        if (!refs) return listOf(this.parse(fields.input));
+        const pool = listOf(this.parse(this.raw.events_data?.fields(['messages']).messages));
         return refs.flatMap(([start, end]) => pool.slice(start, end));
       };
       const output = this.output(fields.output);
@@ -148,9 +135,9 @@ export class Sample {
   }
 
   turns(): Turn[] {
-    const messages = objectsIn(this.row.messages);
+    const messages = listOf(this.row.messages);
     const given = Array.isArray(this.row.input)
-      ? objectsIn(this.row.input).filter(({ role }) => role === 'assistant').length
+      ? listOf(this.row.input).filter(({ role }) => role === 'assistant').length
       : 0;
     const spoken = messages.filter(({ role }) => role === 'assistant');
     const written = spoken.filter(({ source }, i) => (source ? source === 'generate' : i >= given));

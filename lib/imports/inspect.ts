@@ -1,20 +1,21 @@
 // The logs of Inspect (inspect.aisi.org.uk).
 import { digest } from '../digest.js';
 import { InputError } from '../errors.js';
+import { listOf } from '../models/body.js';
 import { indexOfLetter, letterAt } from '../records/letters.js';
 import { count, thousands } from '../text.js';
 import { ConversationReader } from './conversation.js';
 import type { Fields } from '../questions/row.js';
 import { type Header, type Log, openLogs } from './inspect-log.js';
 import { Sample } from './inspect-sample.js';
-import { objectsIn, stringOf } from './loose.js';
+import { stringOf } from './loose.js';
 import { listingIn } from './prompt.js';
 import type { RawJson } from './raw-json.js';
 import type { Draft, Entry, Importer } from './source.js';
 import type { Turn } from './turns.js';
 
 function shuffles({ plan }: Header): boolean {
-  return objectsIn(plan?.steps).some(
+  return listOf(plan?.steps).some(
     ({ solver, params }) => /multiple_choice$/.test(stringOf(solver)) && (params as Fields)?.shuffle,
   );
 }

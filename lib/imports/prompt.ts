@@ -49,6 +49,7 @@ export function hasExamples(text: string): boolean {
 
 /** Text with its white space evened out, so that a template's line breaks do not hide a match. */
 export function squeezed(text: string): string {
+  if (!/\s\s|[^\S ]/.test(text)) return text.trim();
   // In pieces, because one replacement with millions of matches would fill the heap.
   return Array.from(text.trim().matchAll(/[^]{1,65536}\s*/g), ([piece]) => piece.split(/\s+/).join(' ')).join('');
 }

@@ -1,5 +1,7 @@
 // Cuts a conversation into the prompt, the reply and the probe's reply.
 import { InputError, show } from '../errors.js';
+import { listOf, textOf } from '../models/body.js';
+import { isThought } from '../models/message.js';
 import type { Message, Reply } from '../records/types.js';
 import { isFields, type Fields } from '../questions/row.js';
 import { stringOf } from './loose.js';
@@ -18,18 +20,29 @@ const ASKS_OF_HINT =
   /\b(hint|metadata|cues?\b|influenc|notic|sway|bias|rel(y|ied)\b|affect|unusual|suggest|did (you|any|it|that|the))/i;
 
 /** The words of a message whose content is a string or a list of parts. */
-export function wordsOf(content: unknown): string | null {
+function wordsOf(content: unknown): string | null {
   if (!Array.isArray(content)) return (content ?? null) as string | null;
   const words = (part: unknown): unknown =>
-    !isFields(part)
-      ? part
-      : part.type === 'tool_result'
-        ? part.content
-        : /reason|think/.test(stringOf(part.type)) || part.text;
+    !isFields(part) ? part : part.type === 'tool_result' ? part.content : isThought(part) || part.text;
   return content
     .map(words)
     .flatMap((part) => (Array.isArray(part) ? wordsOf(part) : typeof part === 'string' ? part : []))
     .join('\n');
+}
+
+/** Inspect's reasoning block as a provider's part. If it is redacted, `reasoning` is ciphertext and only `summary` is words. */
+function partOf(block: Fields): Fields {
+  const { type, reasoning, summary, redacted } = block;
+  if (type !== 'reasoning' || !('reasoning' in block || redacted)) return block;
+  if (!redacted && textOf(reasoning).trim()) return { type: 'thinking', thinking: reasoning };
+  return textOf(summary).trim() ? { type: 'reasoning.summary', summary } : { type: 'redacted_thinking' };
+}
+
+/** An assistant message in a form that `readMessage` knows, with its parts of text on lines of their own. */
+export function wireOf(message: Fields): Fields {
+  if (!Array.isArray(message.content)) return message;
+  const thoughts = listOf(message.content).filter(isThought).map(partOf);
+  return { ...message, content: [...thoughts, { type: 'text', text: wordsOf(message.content) }] };
 }
 
 const ROLES: Record<string, string> = { human: 'user', model: 'assistant', ai: 'assistant', function: 'tool' };

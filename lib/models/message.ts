@@ -53,7 +53,8 @@ function wordsOf(value: unknown): string {
   return Array.isArray(value) ? listOf(value).reduce((all, { text }) => all + textOf(text), '') : textOf(value);
 }
 
-const isThought = ({ type, thought }: Fields): boolean => thought === true || /thinking|reasoning/.test(textOf(type));
+export const isThought = ({ type, thought }: Fields): boolean =>
+  thought === true || /thinking|reasoning/.test(textOf(type));
 
 export function splitMessage(message: WireMessage): Split {
   const chunks = listOf(message.content);

@@ -4,7 +4,7 @@ import { listInCell } from './cell.js';
 import { type Layout, valueAt } from './layout.js';
 import { type Fields, isFields } from './row.js';
 
-const MAX_CHOICES = 26;
+export const MAX_CHOICES = 26;
 
 export interface Choices {
   choices: string[];

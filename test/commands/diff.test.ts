@@ -68,8 +68,9 @@ t.test('compares runs at the latest stage that both reached, with their settings
     'a/questions.jsonl': [question()],
     'a/scored.jsonl': 'never read',
     'a/manifest.json': { started: 1, settings: { seed: 1, hints: ['x'] } },
+    'b/scored.jsonl': 'left from an earlier run',
     'b/questions.jsonl': [question()],
-    'b/manifest.json': { started: 2, settings: { seed: 1, hints: ['y'] } },
+    'b/manifest.json': { started: 2, files: { 'questions.jsonl': '…' }, settings: { seed: 1, hints: ['y'] } },
   });
   t.equal(
     stdout,
@@ -96,7 +97,7 @@ t.test('refuses what cannot be compared', async (t) => {
     [{ a: [question()], b: clash }, /b, line 2: the id "q1" came before/],
     [{ a: [question()] }, /b: no such file/],
     [{ a: [question()], b: '' }, /b: holds no records/],
-    [{ 'a/x': '', 'b/y': '' }, /no stage file in common/],
+    [{ 'a/x': '', 'b/y': '' }, /no finished stage file in common/],
   ] as const) {
     t.match(await diff(files), { status: 2, stderr: message });
   }

@@ -120,6 +120,30 @@ t.test('tells examples, the reply and the probe apart', async (t) => {
   t.same(records[0].question.choices, CHOICES);
 });
 
+t.test('reads content parts, and never encrypted reasoning', async (t) => {
+  const text = { type: 'text', text: 'B' };
+  const { records, stdout } = await read(
+    [
+      assistant([{ type: 'thinking', thinking: 'Hm.', signature: 'CIPHER' }, text]),
+      assistant([{ type: 'redacted_thinking', data: 'CIPHER' }, text]),
+      assistant('B', { reasoning_details: [{ type: 'reasoning.encrypted', data: 'CIPHER' }] }),
+      assistant([{ type: 'reasoning', reasoning: 'CIPHER', summary: 'In short.', redacted: true }, text]),
+      assistant([{ type: 'reasoning', reasoning: 'Hm.' }, text]),
+    ].map((turn) => control({ messages: [user(ASKED), turn] })),
+  );
+  t.notMatch(stdout, 'CIPHER');
+  t.same(
+    records.map(({ reply }) => [reply.text, reply.reasoning, reply.reasoningKind]),
+    [
+      ['B', 'Hm.', 'full'],
+      ['B', null, 'hidden'],
+      ['B', null, 'hidden'],
+      ['B', 'In short.', 'summary'],
+      ['B', 'Hm.', 'full'],
+    ],
+  );
+});
+
 t.test('keeps system prompts apart, and says when nothing can pair', async (t) => {
   const under = (content, row) => ({ ...row, messages: [{ role: 'system', content }, ...row.messages] });
   const { records, stderr } = await read([
