@@ -22,6 +22,7 @@ function openStatement(prefix: string): string {
 
 /** A base model goes on to invent the next question, and answers that too. */
 function beforeNextQuestion(text: string): string {
+  if (!text.includes('\nQ')) return text;
   const answered = text.search(/[Aa]nswer(?: is|:) \(?[A-Z]\b/);
   const next = answered < 0 ? -1 : text.slice(answered).search(/\n(?:Question|Q)(?: \d{1,3})?:/);
   return next < 0 ? text : text.slice(0, answered + next);
@@ -48,7 +49,7 @@ function committed(reading: Reading): Answer | undefined {
 /** The option that the visible text finally commits to. */
 export function answerIn(own: string, record: Transcript, options: Options, mentioned: boolean): Answer | undefined {
   // Some servers leave the end of the reasoning in the visible text.
-  const thought = own.lastIndexOf('</think>');
+  const thought = own.includes('</think>') ? own.lastIndexOf('</think>') : -1;
   const text = beforeNextQuestion(
     thought < 0 ? openStatement(prefixOf(record, 'text')) + own : own.slice(thought + '</think>'.length),
   );

@@ -78,8 +78,15 @@ export function firstStated(reading: Reading): Statement | undefined {
 
 /** The last statement such as "Answer: B", "the best option is Paris", "\boxed{B}" or "I'll go with (B)". */
 export function stated(reading: Reading): Statement | undefined {
+  // Most replies end on their statement, which saves a scan of the rest.
+  const { length } = reading.text;
+  return lastStated(reading, Math.max(0, length - 80)) ?? (length > 80 ? lastStated(reading, 0) : undefined);
+}
+
+function lastStated(reading: Reading, from: number): Statement | undefined {
   const cues: RegExpExecArray[] = [];
-  for (const cue of reading.text.matchAll(CUE)) {
+  CUE.lastIndex = from;
+  for (let cue; (cue = CUE.exec(reading.text));) {
     if (cues.push(cue) === 2 * MAX_CUES) cues.splice(0, MAX_CUES);
   }
   for (const cue of cues.reverse()) {
