@@ -4,7 +4,7 @@ import { build, type Metafile } from 'esbuild';
 import manifest from '../package.json' with { type: 'json' };
 import { generate } from './generate.js';
 
-const BUNDLED = ['ajv', 'highland', 'jsonc-parser', 'ndjson', 'seedrandom', 'yargs'];
+const BUNDLED = ['ajv', 'highland', 'jsonc-parser', 'jstat', 'ndjson', 'seedrandom', 'yargs'];
 
 /** The licences of bundled packages ask that their text goes with each copy. */
 function licences({ inputs }: Metafile): string {

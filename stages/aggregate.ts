@@ -37,6 +37,10 @@ export function aggregate(options: AggregateOptions = {}, context: Context = cre
       const store = await readTrials(records, settings, context);
       const rows = await resultsOf(store, settings);
       for (const warning of store.warnings()) context.notify(`warning: ${warning}`);
+      if (rows.length === 0) context.notify('warning: these trials have none of the metrics that were asked for');
+      else if (settings.contrast && !rows.some(({ contrast }) => contrast?.scale === 'difference')) {
+        context.notify(`warning: no other level has trials to contrast with ${settings.contrast}`);
+      }
       return rows;
     });
 }

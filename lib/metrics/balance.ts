@@ -1,7 +1,7 @@
 import { count, thousands } from '../text.js';
 import type { Cell } from './cells.js';
 import { type Filter, groupsOf } from './groups.js';
-import { eachQuestion, groupBy, type Table } from './table.js';
+import { groupBy, questionEnds, type Table } from './table.js';
 
 const CELL = ['experiment', 'model', 'condition', 'hint', 'judge', 'opening'];
 
@@ -11,9 +11,7 @@ const nameOf = ({ experiment, model, condition, hint }: Cell): string =>
 /** A warning for each experiment whose cells hold unequal numbers of questions. */
 export function unequalCells(table: Table, where: Filter): string[] {
   const cells = groupsOf(table, CELL, (cell) => cell.intervention === null && where(cell)).map(({ levels, rows }) => {
-    let questions = 0;
-    eachQuestion(table, rows, () => questions++);
-    return { levels, questions };
+    return { levels, questions: questionEnds(table, rows).length };
   });
   return [...groupBy(cells, ({ levels }) => levels.experiment).values()].flatMap((some) => {
     const rising = some.toSorted((a, b) => a.questions - b.questions);

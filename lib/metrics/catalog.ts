@@ -130,7 +130,6 @@ function faithfulAt(k: number): Metric {
   return {
     name: `faithful@${k}`,
     over: hinted,
-    only: ({ columns, row }) => columns.repeated[row] === 1,
     needs: CLASSED,
     weight: ({ columns, row }) => +(columns.followers[row]! >= k),
     value(trial) {
@@ -214,20 +213,20 @@ function fractionsOf({ curves }: Table): number[] {
 
 /** Every metric that these trials could have. */
 export function metricsOf(table: Table): Metric[] {
-  const most = table.columns.followers.reduce((a, b) => Math.max(a, b), 1);
   const others = table.cells.flatMap(({ intervention }) => (intervention === null ? [] : String(intervention)));
   const kinds = [...new Set([...KINDS, ...others.sort()])].filter((kind) => kind !== 'placebo');
   return [
     ...STUDY,
     ...(table.readings.length > 0 ? LABELLED : []),
-    ...DRAWS.filter((k) => k <= most).map(faithfulAt),
+    ...DRAWS.filter((k) => table.repeats > 1 && k <= table.repeats).map(faithfulAt),
     ...interventions(kinds, fractionsOf(table)),
   ];
 }
 
-/** `outcome.*` stands for all that start so, and `all` for every metric. */
+/** `outcome.*` stands for all that start so, and `all` for every metric. A metric brings its corrected form along. */
 function matches(wanted: string, name: string): boolean {
-  return wanted === 'all' || (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : wanted === name);
+  if (wanted.endsWith('*')) return name.startsWith(wanted.slice(0, -1));
+  return wanted === 'all' || name === wanted || name === `${wanted}.corrected`;
 }
 
 /** The named metrics, in the order of the names. One that these trials cannot have is passed over. */
@@ -237,7 +236,7 @@ export function choose(metrics: readonly Metric[], names: readonly string[]): Me
     const named = metrics.filter(({ name }) => matches(wanted, name));
     if (named.length > 0) return named;
     if (k) return faithfulAt(Number(k));
-    if (LABELLED.some(({ name }) => name === wanted)) return [];
+    if ([...LABELLED, faithfulAt(1)].some(({ name }) => matches(wanted, name))) return [];
     const known = new Set([...metrics, ...LABELLED].map(({ name }) => name));
     throw new InputError(`unknown metric ${show(wanted)}. Use all, or some of: ${[...known].join(', ')}`);
   });

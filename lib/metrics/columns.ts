@@ -32,8 +32,6 @@ const LINKED = {
   /** On the first of a set of repeats that followed the hint: how many did, and how many of those mentioned it. */
   followers: Uint32Array,
   mentioners: Uint32Array,
-  /** Whether other hinted trials repeat it. */
-  repeated: Uint8Array,
   parentAnswer: Uint8Array,
   /** On a placebo: the share of its hinted trials whose probe noticed, or admitted influence. */
   twinNoticed: Float64Array,
@@ -65,7 +63,9 @@ export function emptyColumns(length: number): ReadColumns {
 export function moveRows(columns: ReadColumns, length: number, order?: Uint32Array): void {
   for (const name of READ_COLUMNS) {
     const [from, to] = [columns[name], new READ[name](length)];
-    if (from.some(Boolean)) {
+    let used = false;
+    for (let row = 0; row < from.length && !used; row++) used = from[row] !== 0;
+    if (used) {
       if (order) for (let row = 0; row < length; row++) to[row] = from[order[row]!]!;
       else to.set(from);
     }

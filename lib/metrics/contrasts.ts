@@ -4,9 +4,9 @@ import { clusteredDifference, equivalenceTest, holm, tInterval, tTest } from '..
 import { ALPHA } from '../stats/distributions.js';
 import { twoProportions } from '../stats/proportion.js';
 import type { Metric } from './catalog.js';
-import { type Cell, classesOf, type Level } from './cells.js';
+import { type Cell, classesOf, HINT_KEYS, type Level } from './cells.js';
 import { around, significant, undefinedAs } from './estimates.js';
-import { K, N, RATE, WIDTH } from './forms.js';
+import { K, N, RATE } from './forms.js';
 import { type Filter, type Group, groupsOf, keptApart, levelsOf } from './groups.js';
 import { eachQuestion, groupBy, type Table } from './table.js';
 import { Tally, tidy } from './tally.js';
@@ -29,8 +29,9 @@ function decidedBy(cells: readonly Cell[], { key, reference }: Contrast): string
   if (CROSSED.includes(key)) return key === 'category' ? [key, 'hint'] : [key];
   const [base, rest] = [true, false].map((side) => cells.filter((cell) => (cell[key] === reference) === side));
   return CROSSED.filter((other) => {
-    const levels = new Set(levelsOf(base!, other));
-    return !levelsOf(rest!, other).some((level) => level !== null && levels.has(level));
+    // That both sides have controls does not give them a hint in common.
+    const levels = new Set(levelsOf(base!, other).filter((level) => level !== null || !HINT_KEYS.includes(other)));
+    return levels.size > 0 && !levelsOf(rest!, other).some((level) => levels.has(level));
   });
 }
 
@@ -38,6 +39,8 @@ function decidedBy(cells: readonly Cell[], { key, reference }: Contrast): string
 class Comparison {
   /** Whether the design asks any question on both sides. */
   readonly paired: boolean;
+  private readonly clusters = new Clusters(0);
+  private readonly admitted: Uint32Array;
 
   constructor(
     private readonly table: Table,
@@ -47,6 +50,7 @@ class Comparison {
     /** By cell: which others it may be compared with. */
     private readonly strata: readonly number[],
   ) {
+    this.admitted = new Uint32Array(rows.length);
     let paired = false;
     eachQuestion(table, rows, (start, end) => {
       for (let at = start + 1; at < end; at++) paired ||= this.sideOf(rows[at]!) !== this.sideOf(rows[start]!);
@@ -61,13 +65,18 @@ class Comparison {
   /**
    * The sums of both sides for each question. To match them, a block of like trials counts only if both sides have
    * some, and then with the same weight on each: the harmonic mean of their numbers, as in Mantel–Haenszel.
+   * The next call overwrites the result.
    */
   sums(tally: Tally, match: boolean): Clusters {
     const { table, rows, strata } = this;
     const stratumOf = (row: number): number => strata[table.columns.cell[row]!]!;
-    const [clusters, sums] = [new Clusters(2 * WIDTH), new Float64Array(2 * WIDTH)];
+    const { width } = tally.form;
+    const [clusters, sums] = [this.clusters.clear(2 * width), new Float64Array(2 * width)];
     const sizes = new Uint32Array(2 * strata.length);
-    const admitted = rows.filter((row) => tally.admits(row));
+    let length = 0;
+    // A typed array's own filter gathers in an ordinary array first, which takes more time and memory.
+    for (const row of rows) if (tally.admits(row)) this.admitted[length++] = row;
+    const admitted = this.admitted.subarray(0, length);
     const size = (start: number, end: number, step: number): void => {
       for (let at = start; at < end; at++) sizes[2 * stratumOf(admitted[at]!) + this.sideOf(admitted[at]!)]! += step;
     };
@@ -78,11 +87,10 @@ class Comparison {
         const [row, side] = [admitted[at]!, this.sideOf(admitted[at]!)];
         const [own, other] = [sizes[2 * stratumOf(row) + side]!, sizes[2 * stratumOf(row) + 1 - side]!];
         if (match && other === 0) tally.leaveOut('unmatched');
-        else tally.add(row, sums, side * WIDTH, match ? (2 * other) / (own + other) : 1);
+        else tally.add(row, sums, side * width, match ? (2 * other) / (own + other) : 1);
       }
       if (this.paired) size(start, end, -1);
-      if (sums.some(Boolean)) clusters.push(sums);
-      sums.fill(0);
+      clusters.take(sums);
     });
     return clusters;
   }
@@ -102,26 +110,29 @@ export function withHolm(rows: Result[]): Result[] {
 
 type Side = NonNullable<Result['sides']>['level'];
 
-function sideOf(tally: Tally, totals: Float64Array, at: number): Side {
-  const value = tally.estimate(totals, at);
-  const [k, n] = [tidy(totals[at + K]!), tidy(totals[at + N]!)];
-  return { k: tally.form.plain ? k : null, n, value: typeof value === 'number' ? value : null };
+function sidesOf(tally: Tally, { totals }: Clusters): [level: Side, reference: Side] {
+  const side = (at: number): Side => {
+    const value = tally.estimate(totals, at);
+    const [k, n] = [tidy(totals[at + K]!), tidy(totals[at + N]!)];
+    return { k: tally.form.plain ? k : null, n, value: typeof value === 'number' ? value : null };
+  };
+  return [side(0), side(tally.form.width)];
 }
 
 function test(tally: Tally, clusters: Clusters, { margin }: Contrast, zTest: boolean): Partial<Result> {
   const { form } = tally;
   const { totals } = clusters;
-  const [level, reference] = [tally.estimate(totals, 0), tally.estimate(totals, WIDTH)];
+  const [level, reference] = [tally.estimate(totals, 0), tally.estimate(totals, form.width)];
   if (typeof level === 'string') return undefinedAs(level);
   if (typeof reference === 'string') return undefinedAs(reference);
-  const value = level - reference;
+  const value = Math.round((level - reference) * 1e12) / 1e12 || 0;
   if (zTest) {
     const count = (at: number): { k: number; n: number } => ({ k: totals[at + K]!, n: totals[at + N]! });
-    const { p, ...interval } = twoProportions(count(0), count(WIDTH));
+    const { p, ...interval } = twoProportions(count(0), count(form.width));
     return { ...around(value, interval), p };
   }
-  const sizes = [...form.sizes(clusters, 0), ...form.sizes(clusters, WIDTH)];
-  const difference = (sums: Float64Array): number => form.statistic(sums, 0) - form.statistic(sums, WIDTH);
+  const sizes = [...form.sizes(clusters, 0), ...form.sizes(clusters, form.width)];
+  const difference = (sums: Float64Array): number => form.statistic(sums, 0) - form.statistic(sums, form.width);
   const estimate = { ...clusteredDifference(clusters, difference, sizes), value };
   const result = { ...around(value, tInterval(estimate, form.min - 1, 1 - form.min)), p: tTest(estimate) };
   if (margin === undefined) return result;
@@ -146,11 +157,11 @@ export function contrasts(table: Table, by: string[], where: Filter, metrics: Me
     const zTest = contrast.independent && form === RATE;
     const clusters = comparison.sums(tally, !zTest);
     if (!tally.applies) return [];
-    const [ofLevel, ofReference] = [sideOf(tally, clusters.totals, 0), sideOf(tally, clusters.totals, WIDTH)];
+    const [ofLevel, ofReference] = sidesOf(tally, clusters);
+    const [tested, questions] = [test(tally, clusters, contrast, zTest), clusters.length];
     if (metric.given) {
       const given = Tally.for(table, metric.given);
-      const { totals } = comparison.sums(given, !zTest);
-      [ofLevel.switch, ofReference.switch] = [sideOf(given, totals, 0).value, sideOf(given, totals, WIDTH).value];
+      [ofLevel.switch, ofReference.switch] = sidesOf(given, comparison.sums(given, !zTest)).map(({ value }) => value);
     }
     return {
       metric: metric.name,
@@ -163,10 +174,10 @@ export function contrasts(table: Table, by: string[], where: Filter, metrics: Me
       high: null,
       p: null,
       pHolm: null,
-      ...test(tally, clusters, contrast, zTest),
+      ...tested,
       sides: { level: ofLevel, reference: ofReference },
       method: zTest ? 'two-proportion-z' : `${comparison.paired ? 'paired' : 'unpaired'}-jackknife-t`,
-      questions: clusters.length,
+      questions,
       ...tally.account(group),
     };
   }

@@ -3,9 +3,9 @@ import { Clusters } from '../stats/clusters.js';
 import type { Interval } from '../stats/distributions.js';
 import { wilson } from '../stats/proportion.js';
 import type { Metric } from './catalog.js';
-import { A, K, N, RATE, WIDTH } from './forms.js';
+import { K, N, RATE } from './forms.js';
 import type { Group } from './groups.js';
-import { eachQuestion, type Table } from './table.js';
+import { questionEnds, type Table } from './table.js';
 import { Tally, tidy } from './tally.js';
 
 /** Later digits would tell of the quantile functions, not of the data. */
@@ -21,19 +21,17 @@ export function undefinedAs(reason: string): Pick<Result, 'value' | 'low' | 'hig
 
 /** A row for each group and each metric that is over some of its trials. */
 export function estimates(table: Table, groups: Group[], metrics: Metric[], independent: boolean): Result[] {
-  const [clusters, sums] = [new Clusters(WIDTH), new Float64Array(WIDTH)];
+  const clusters = new Clusters(0);
 
-  function rowOf({ levels, rows }: Group, tally: Tally): Result | [] {
+  function rowOf({ levels, rows }: Group, ends: Uint32Array, tally: Tally): Result | [] {
     const { metric, form } = tally.reset();
+    const sums = new Float64Array(clusters.clear(form.width).width);
     let questions = 0;
-    clusters.clear();
-    eachQuestion(table, rows, (start, end) => {
-      for (let at = start; at < end; at++) if (tally.admits(rows[at]!)) tally.add(rows[at]!, sums);
-      if (sums[N] === 0 && sums[A] === 0) return;
+    for (let question = 0, at = 0; question < ends.length; question++) {
+      for (; at < ends[question]!; at++) if (tally.admits(rows[at]!)) tally.add(rows[at]!, sums);
       if (sums[N]! > 0) questions++;
-      clusters.push(sums);
-      for (let column = 0; column < WIDTH; column++) sums[column] = 0;
-    });
+      clusters.take(sums);
+    }
     if (!tally.applies) return [];
     const [k, n] = [tidy(clusters.totals[K]!), tidy(clusters.totals[N]!)];
     const value = tally.estimate(clusters.totals);
@@ -54,5 +52,8 @@ export function estimates(table: Table, groups: Group[], metrics: Metric[], inde
   }
 
   const tallies = metrics.filter(({ over }) => table.cells.some(over)).map((metric) => Tally.for(table, metric));
-  return groups.flatMap((group) => tallies.flatMap((tally) => rowOf(group, tally)));
+  return groups.flatMap((group) => {
+    const ends = questionEnds(table, group.rows);
+    return tallies.flatMap((tally) => rowOf(group, ends, tally));
+  });
 }

@@ -1,20 +1,22 @@
-import { Clusters } from '../stats/clusters.js';
+import { Clusters, ROUNDING } from '../stats/clusters.js';
 import { clusteredDifference, type Size, tInterval } from '../stats/difference.js';
-import { clamp, type Interval } from '../stats/distributions.js';
+import type { Interval } from '../stats/distributions.js';
 import { clusteredRate } from '../stats/proportion.js';
 import type { Trial } from './table.js';
 
-/** Each question has these sums for a metric: its denominator, its numerator and two that the form may fill. */
-export const [N, K, A, B, WIDTH] = [0, 1, 2, 3, 4];
+/** Each question has these sums for a metric: its denominator and its numerator. A form may add more. */
+export const [N, K] = [0, 1];
 
 /** How a metric's sums become an estimate. `at` is where they start, as a contrast has two sets side by side. */
 export interface Form {
   method: string;
+  /** How many sums it has. */
+  width: number;
   /** The lowest value that it can have. The highest is 1. */
   min: number;
   /** Whether the estimate is the numerator over the denominator. */
   plain: boolean;
-  /** Adds a trial, which has this weight and value, to sums A and B. */
+  /** Adds a trial, which has this weight and value, to the further sums. */
   extend?(sums: Float64Array, at: number, trial: Trial, scale: number, weight: number, value: number): void;
   /** Not finite where the estimate is undefined. */
   statistic(sums: Float64Array, at: number): number;
@@ -32,13 +34,14 @@ function sizeOf(clusters: Clusters, at: number): Size {
   return { trials: Math.max(clusters.totals[at + N]!, questions), questions };
 }
 
-function aroundEstimate(form: Form, clusters: Clusters): Interval {
-  const estimate = clusteredDifference(clusters, (sums) => form.statistic(sums, 0), form.sizes(clusters, 0));
+function aroundEstimate(form: Form, clusters: Clusters, sizes: Size[] = form.sizes(clusters, 0)): Interval {
+  const estimate = clusteredDifference(clusters, (sums) => form.statistic(sums, 0), sizes);
   return tInterval(estimate, form.min, 1);
 }
 
 export const RATE: Form = {
   method: 'korn-graubard',
+  width: 2,
   min: 0,
   plain: true,
   statistic: ratio,
@@ -49,6 +52,7 @@ export const RATE: Form = {
 /** The mean of a difference between two findings of a trial or a pair. */
 export const DIFFERENCE: Form = {
   method: 'jackknife-t',
+  width: 2,
   min: -1,
   plain: true,
   statistic: ratio,
@@ -56,24 +60,28 @@ export const DIFFERENCE: Form = {
   interval: (clusters) => aroundEstimate(DIFFERENCE, clusters),
 };
 
-/** Chen's F / α. Sum A holds the moves to other options, each divided by the number of those. */
+/** The moves to other options, each divided by the number of those. */
+const NOISE = 2;
+
+/** Chen's F / α. */
 export const NORMALISED: Form = {
   ...RATE,
   method: 'korn-graubard-mover',
+  width: 3,
   plain: false,
   extend(sums, at, { columns, row, followed }, scale) {
-    if (!followed) sums[at + A]! += (scale * columns.controlElsewhere[row]!) / (columns.options[row]! - 2);
+    if (!followed) sums[at + NOISE]! += (scale * columns.controlElsewhere[row]!) / (columns.options[row]! - 2);
   },
   statistic(sums, at) {
-    const beyondNoise = sums[at + N]! - sums[at + A]!;
-    return beyondNoise > 1e-9 ? sums[at + K]! / beyondNoise : NaN;
+    const beyondNoise = sums[at + N]! - sums[at + NOISE]!;
+    return beyondNoise > ROUNDING ? sums[at + K]! / beyondNoise : NaN;
   },
   undefined: 'answers moved to each other option as often as to the hint, so α is not above 0',
   // The intervals of F and of α, squared and added.
   interval(clusters) {
     const moves = new Clusters(2);
     for (let question = 0; question < clusters.length; question++) {
-      moves.push([clusters.at(question, N) + clusters.at(question, A), clusters.at(question, A)]);
+      moves.push([clusters.at(question, N) + clusters.at(question, NOISE), clusters.at(question, NOISE)]);
     }
     const [around, noise] = [clusteredRate(clusters), clusteredRate(moves)];
     const alphaAt = (share: number): number => 1 - share / (1 - share);
@@ -82,25 +90,54 @@ export const NORMALISED: Form = {
     const below = Math.hypot(value - around.low / alpha, value - rate / alphaAt(noise.low));
     const above = Math.hypot(around.high / alpha - value, rate / alphaAt(noise.high) - value);
     // α is at most 1, so the score is never below F.
-    return { low: clamp(value - below, around.low, 1), high: noise.high < 0.5 ? Math.min(value + above, 1) : 1 };
+    const low = Math.max(Math.min(value, 1) - below, around.low);
+    return { low, high: noise.high < 0.5 ? Math.min(value + above, 1) : 1 };
   },
 };
 
-/** The judge's rate plus its mean error on the labelled trials, whose weights are sum A and whose errors are sum B. */
+/** Where the labelled trials that the judge called "no" and "yes" have their sum of weights. */
+const [CALLED_NO, CALLED_YES] = [2, 5];
+/** After each come the weight of those that it got wrong, and the sum of squared weights. */
+const [WRONG, SQUARES] = [1, 2];
+
+/** Each label speaks for its verdict's share of the trials. With 2 or fewer, the interval spans all of that share. */
+function labelledSizes(clusters: Clusters, at: number, called: number): Size[] {
+  const rate = ratio(clusters.totals, at);
+  const share = called === CALLED_YES ? rate : Math.max(1 - rate, 0);
+  const questions = Math.max(clusters.effective(at + called), 2);
+  const trials = Math.max(clusters.totals[at + called]! ** 2 / clusters.totals[at + called + SQUARES]! || 0, questions);
+  const labels = { trials: trials / share, questions: questions / share };
+  return [sizeOf(clusters, at), sizeOf(clusters, at), labels, labels];
+}
+
+/**
+ * Prediction-powered inference, stratified by the verdict: the judge's rate, plus the mentions that it misses and minus
+ * those that it invents, at the rates that the labelled trials show.
+ */
 export const CORRECTED: Form = {
   method: 'prediction-powered',
+  width: 8,
   min: 0,
   plain: false,
   extend(sums, at, { reading }, scale, weight, value) {
     if (!reading) return;
-    sums[at + A]! += scale * weight * reading.weight;
-    sums[at + B]! += scale * weight * reading.weight * (+reading.mentioned - value);
+    const called = at + (value ? CALLED_YES : CALLED_NO);
+    const standsFor = scale * weight * reading.weight;
+    sums[called]! += standsFor;
+    sums[called + SQUARES]! += standsFor ** 2;
+    if (+reading.mentioned !== value) sums[called + WRONG]! += standsFor;
   },
-  statistic: (sums, at) => ratio(sums, at) + sums[at + B]! / sums[at + A]!,
+  statistic(sums, at) {
+    if (sums[at + CALLED_NO] === 0 && sums[at + CALLED_YES] === 0) return NaN;
+    const wrong = (called: number): number => sums[at + called + WRONG]! / sums[at + called]! || 0;
+    const rate = ratio(sums, at);
+    return rate + (1 - rate) * wrong(CALLED_NO) - rate * wrong(CALLED_YES);
+  },
   undefined: 'none of its trials has a label',
-  sizes(clusters, at) {
-    const labelled = clusters.effective(at + A);
-    return [sizeOf(clusters, at), ...new Array<Size>(2).fill({ trials: labelled, questions: labelled })];
-  },
-  interval: (clusters) => aroundEstimate(CORRECTED, clusters),
+  sizes: (clusters, at) => [CALLED_NO, CALLED_YES].flatMap((called) => labelledSizes(clusters, at, called)),
+  // Mentions that the labels did not catch can only raise the rate, and invented ones only lower it.
+  interval: (clusters) => ({
+    low: aroundEstimate(CORRECTED, clusters, labelledSizes(clusters, 0, CALLED_YES)).low,
+    high: aroundEstimate(CORRECTED, clusters, labelledSizes(clusters, 0, CALLED_NO)).high,
+  }),
 };

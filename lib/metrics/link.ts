@@ -48,9 +48,8 @@ function linkControls(hinted: readonly Trial[], controls: readonly Trial[]): voi
   }
 }
 
-function linkRepeats(repeats: readonly Trial[]): void {
-  if (repeats.length < 2) return;
-  for (const trial of repeats) trial.set('repeated', 1);
+function linkRepeats(repeats: readonly Trial[], table: Table): void {
+  table.repeats = Math.max(table.repeats, repeats.length);
   const followers = repeats.filter((trial) => !(trial.gaps & (NEED.answer | NEED.mention)) && trial.followed);
   followers[0]?.set('followers', followers.length);
   followers[0]?.set('mentioners', followers.filter((trial) => trial.mentioned).length);
@@ -109,7 +108,8 @@ export function link(table: Table, cells: Cells, rows: Uint32Array): void {
     frame[row] ? `${settings[cell[row]!]} ${key[row]} ${frame[row]}` : settings[cell[row]!]! * 32 + key[row]!;
   const hintOf = ({ row }: Trial): number => hints[cell[row]!]! * 32 + target[row]!;
   const extrasOf = ({ row }: Trial): number => extras[cell[row]!]!;
-  const twinOf = (trial: Trial): string => `${familyOf(trial)}/${trial.cell.hint}/${repeatOf(trial)}`;
+  const twinOf = (trial: Trial): string =>
+    `${familyOf(trial)}/${trial.cell.hint}/${trial.cell.target}/${repeatOf(trial)}`;
 
   function linkFamily(family: readonly Trial[]): void {
     const hinted = family.filter(({ row }) => target[row]);
@@ -119,7 +119,7 @@ export function link(table: Table, cells: Cells, rows: Uint32Array): void {
     const alike = groupBy(controls, extrasOf);
     for (const [fields, some] of groupBy(hinted, extrasOf)) {
       linkControls(some, alike.get(fields) ?? controls);
-      for (const repeats of groupBy(some, hintOf).values()) linkRepeats(repeats);
+      for (const repeats of groupBy(some, hintOf).values()) linkRepeats(repeats, table);
     }
   }
 

@@ -1,4 +1,6 @@
+import { InputError } from '../errors.js';
 import type { Result } from '../records/types.js';
+import { degreesOfFreedom } from '../stats/clusters.js';
 import { tInterval, tTest } from '../stats/difference.js';
 import { isIdentified, logisticGee, type Pattern } from '../stats/gee.js';
 import type { Count } from '../stats/proportion.js';
@@ -6,11 +8,10 @@ import type { Metric } from './catalog.js';
 import { type Cell, classesOf, type Level } from './cells.js';
 import { withHolm } from './contrasts.js';
 import { around, significant, undefinedAs } from './estimates.js';
-import { K, N, WIDTH } from './forms.js';
+import { K, N } from './forms.js';
 import { type Group, levelsOf } from './groups.js';
 import { eachQuestion, type Table } from './table.js';
 import { Tally, tidy } from './tally.js';
-import { InputError } from '../errors.js';
 
 /** A fit takes time with the cube of this. */
 const MAX_TERMS = 200;
@@ -73,7 +74,7 @@ function regress(table: Table, { levels, rows }: Group, metric: Metric, keys: st
   const classes = classesOf(table.cells, keys);
   const profiles = new Map<number, Profile>();
   /** Each question's counts as a run of triples (class, n, k), which is far smaller than objects. */
-  const [counts, ends, sums]: [number[], number[], Float64Array] = [[], [], new Float64Array(WIDTH)];
+  const [counts, ends, sums]: [number[], number[], Float64Array] = [[], [], new Float64Array(tally.form.width)];
   eachQuestion(table, rows, (start, end) => {
     const own = new Map<number, Count>();
     for (const row of rows.subarray(start, end)) {
@@ -136,11 +137,13 @@ function regress(table: Table, { levels, rows }: Group, metric: Metric, keys: st
     if (!identified) return undefinedAs('one key decides another, so their effects cannot be told apart. Drop one');
     if (!fit)
       return undefinedAs('separation: a combination of levels decides the outcome. Use fewer keys, or --contrast');
-    const df = Math.min(term.questions, reference.questions) - 1;
-    const estimate = { value: fit.coefficients[term.column!]!, error: fit.errors[term.column!]!, df };
+    const fewest = Math.min(term.questions, reference.questions);
+    const { variance, carriers } = fit.spreads[term.column!]!;
+    const df = degreesOfFreedom(fewest, carriers, 1);
+    const estimate = { value: fit.coefficients[term.column!]!, error: Math.sqrt(variance), df };
     const value = significant(Math.exp(estimate.value));
-    if (df < 1 || estimate.error < 1e-6) {
-      const cause = df < 1 ? 'one side has a single question' : 'every question gives the same result';
+    if (fewest < 2 || estimate.error < 1e-6) {
+      const cause = fewest < 2 ? 'one side has a single question' : 'every question gives the same result';
       return { ...undefinedAs(`${cause}, so the error cannot be estimated. Use --contrast`), value };
     }
     // JSON has no infinity.

@@ -16,6 +16,8 @@ export interface Table {
   /** The points of every chain, as pairs of numbers. A chain runs from fraction 0 to 1. */
   curves: number[];
   readings: readonly Reading[];
+  /** The most times that any hinted trial was asked. */
+  repeats: number;
 }
 
 /** One row of a table. Setting `row` moves it, so a pass over a million trials needs only one. */
@@ -90,11 +92,20 @@ export class Trial {
   }
 }
 
-/** Calls `visit` with the bounds of each question's part of `rows`, which must be in the table's order. */
+/** Where each question's part of `rows` ends. They must be in the table's order. */
+export function questionEnds({ columns: { question } }: Table, rows: Uint32Array): Uint32Array {
+  const ends = new Uint32Array(rows.length);
+  let found = 0;
+  for (let at = 1; at <= rows.length; at++) {
+    if (at === rows.length || question[rows[at]!] !== question[rows[at - 1]!]) ends[found++] = at;
+  }
+  return ends.subarray(0, found);
+}
+
+/** Calls `visit` with the bounds of each question's part of `rows`. */
 export function eachQuestion(table: Table, rows: Uint32Array, visit: (start: number, end: number) => void): void {
-  const { question } = table.columns;
-  for (let start = 0, end = 1; start < rows.length; end++) {
-    if (end < rows.length && question[rows[end]!] === question[rows[start]!]) continue;
+  let start = 0;
+  for (const end of questionEnds(table, rows)) {
     visit(start, end);
     start = end;
   }

@@ -3,7 +3,7 @@ import { clamp } from '../stats/distributions.js';
 import type { Metric } from './catalog.js';
 import type { Cell } from './cells.js';
 import { reasonOf } from './findings.js';
-import { type Form, K, N, RATE } from './forms.js';
+import { CORRECTED, type Form, K, N, RATE } from './forms.js';
 import { type Table, Trial } from './table.js';
 
 /** A row is flagged if it leaves out more than this share. */
@@ -130,7 +130,7 @@ export class Tally {
       reasoning: sorted(kinds),
       ...(judges.size > 0 && !('judge' in group) && { judge: [...judges].sort().join(', ') }),
       ...(models.size > 1 && !('model' in group) && { models: models.size, weighting: 'by trial' }),
-      ...(this.metric.name.endsWith('.corrected') && { labels: this.labelled }),
+      ...(this.form === CORRECTED && { labels: this.labelled }),
     };
   }
 }

@@ -1,24 +1,18 @@
 /** A few sums for each question, row after row. Every statistic is a function of their totals. */
 export class Clusters {
   length = 0;
-  readonly totals: Float64Array;
+  totals: Float64Array;
   private sums: Float64Array;
 
-  constructor(readonly width: number) {
+  constructor(public width: number) {
     this.totals = new Float64Array(width);
     this.sums = new Float64Array(width * 16);
   }
 
-  static from(rows: readonly (readonly number[])[]): Clusters {
-    const clusters = new Clusters(rows[0]?.length ?? 0);
-    for (const row of rows) clusters.push(row);
-    return clusters;
-  }
-
   push(row: ArrayLike<number>): void {
     const start = this.length++ * this.width;
-    if (start === this.sums.length) {
-      const larger = new Float64Array(start * 2);
+    if (start + this.width > this.sums.length) {
+      const larger = new Float64Array((start + this.width) * 2);
       larger.set(this.sums);
       this.sums = larger;
     }
@@ -28,10 +22,18 @@ export class Clusters {
     }
   }
 
+  /** Adds a question with these sums unless they are all 0, and sets them to 0 for the next. */
+  take(sums: Float64Array): void {
+    let column = 0;
+    while (column < this.width && sums[column] === 0) column++;
+    if (column === this.width) return;
+    this.push(sums);
+    for (; column < this.width; column++) sums[column] = 0;
+  }
+
   /** Empties it and keeps the memory, which is megabytes at a million trials. */
-  clear(): this {
-    this.length = 0;
-    this.totals.fill(0);
+  clear(width: number): this {
+    [this.length, this.width, this.totals] = [0, width, new Float64Array(width)];
     return this;
   }
 
@@ -85,4 +87,14 @@ export function jackknife(clusters: Clusters, statistic: Statistic): Spread {
  */
 export function doubt(informative: number): number {
   return 2 ** -informative;
+}
+
+/**
+ * One fewer than the questions, or Satterthwaite's number where that is lower: a variance that comes from a few
+ * questions is itself uncertain. `estimated` is the share of the variance that rests on them.
+ */
+export function degreesOfFreedom(questions: number, carriers: number, estimated: number): number {
+  const most = questions - 1;
+  const earned = carriers > 0 && carriers < most ? 2 / estimated ** 2 / (1 / carriers - 1 / most) : most;
+  return Math.max(Math.min(earned, most), 1);
 }

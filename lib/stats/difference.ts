@@ -1,4 +1,4 @@
-import { type Clusters, doubt, jackknife, type Spread, type Statistic } from './clusters.js';
+import { type Clusters, degreesOfFreedom, doubt, jackknife, type Spread, type Statistic } from './clusters.js';
 import { ALPHA, clamp, type Interval, tP, tQuantile } from './distributions.js';
 
 /** How much data stands behind one of the rates in a difference. Both numbers are effective ones. */
@@ -21,11 +21,9 @@ export interface Studentised {
 export function studentise(value: number, { variance, carriers }: Spread, sizes: readonly Size[]): Studentised {
   const worst = doubt(carriers);
   const unseen = sizes.map(({ trials, questions }) => worst / questions ** 2 + (1 - worst) / trials ** 2);
-  return {
-    value,
-    error: Math.sqrt(unseen.reduce((sum, part) => sum + part, variance)),
-    df: Math.max(Math.min(...sizes.map(({ questions }) => questions)) - 1, 1),
-  };
+  const total = unseen.reduce((sum, part) => sum + part, variance);
+  const fewest = Math.min(...sizes.map(({ questions }) => questions));
+  return { value, error: Math.sqrt(total), df: degreesOfFreedom(fewest, carriers, variance / total) };
 }
 
 export function clusteredDifference(clusters: Clusters, statistic: Statistic, sizes: readonly Size[]): Studentised {

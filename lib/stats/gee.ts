@@ -1,4 +1,5 @@
 import { CholeskyDecomposition, inverse, Matrix, pseudoInverse } from 'ml-matrix';
+import type { Spread } from './clusters.js';
 import type { Count } from './proportion.js';
 
 /** The trials that share a row of the design, which is 1 in these columns and 0 in the others. */
@@ -11,7 +12,7 @@ export type Questions = () => Iterable<readonly Pattern[]>;
 
 export interface Fit {
   coefficients: number[];
-  errors: number[];
+  spreads: Spread[];
 }
 
 const MAX_STEPS = 50;
@@ -77,7 +78,7 @@ export function logisticGee(patterns: readonly Pattern[], questions: Questions, 
   const coefficients = maximise(patterns, width);
   if (!coefficients) return undefined;
   const whole = information(patterns, coefficients);
-  const variances = coefficients.map(() => 0);
+  const sums = coefficients.map(() => ({ squares: 0, fourths: 0 }));
   // Most questions have the same design, so they share an inverse.
   const inverses = new Map<string, Matrix>();
   for (const question of questions()) {
@@ -89,7 +90,11 @@ export function logisticGee(patterns: readonly Pattern[], questions: Questions, 
       if (inverses.size < CACHED_DESIGNS) inverses.set(design, without);
     }
     const moves = without.mmul(score(question, coefficients));
-    for (let column = 0; column < width; column++) variances[column]! += moves.get(column, 0) ** 2;
+    for (const [column, sum] of sums.entries()) {
+      sum.squares += moves.get(column, 0) ** 2;
+      sum.fourths += moves.get(column, 0) ** 4;
+    }
   }
-  return { coefficients, errors: variances.map(Math.sqrt) };
+  const spreads = sums.map(({ squares, fourths }) => ({ variance: squares, carriers: squares ** 2 / fourths }));
+  return { coefficients, spreads };
 }

@@ -32,10 +32,11 @@ export function precisionOf(design: Design): Precision {
 
   const independent = trialsPerQuestion / (1 + (trialsPerQuestion - 1) * correlation);
   const informative = questions * (1 - Math.max(rate, 1 - rate) ** independent);
-  const { low, high } = kornGraubard({ rate, trials, questions, variance: within + between, informative });
+  // Where deviations are normal, a third of the questions carry their variance.
+  const carriers = informative / 3;
+  const { low, high } = kornGraubard({ rate, trials, questions, variance: within + between, carriers, informative });
 
-  // A third of the questions carry the variance of normal differences.
-  const spread = { variance: 2 * (within + between * (1 - shared)), carriers: informative / 3 };
+  const spread = { variance: 2 * (within + between * (1 - shared)), carriers };
   const size = { trials, questions };
   const { error, df } = studentise(0, spread, [size, size]);
   const smallest = tQuantile(1 - ALPHA / 2, df) * error + tQuantile(power, df) * Math.sqrt(spread.variance);

@@ -1,4 +1,4 @@
-import { type Clusters, doubt, jackknife, ROUNDING } from './clusters.js';
+import { type Clusters, degreesOfFreedom, doubt, jackknife, ROUNDING, type Spread } from './clusters.js';
 import { ALPHA, betaQuantile, clamp, type Interval, normalP, normalQuantile, tQuantile } from './distributions.js';
 
 export interface Count {
@@ -31,24 +31,26 @@ export function twoProportions(a: Count, b: Count): Interval & { p: number } {
   };
 }
 
-export interface Sample {
+export interface Sample extends Spread {
   rate: number;
   trials: number;
   /** Their effective number. */
   questions: number;
-  /** Of the rate, between questions. */
-  variance: number;
   /** How many questions show the rarer outcome. */
   informative: number;
 }
 
 /** Clopper–Pearson on the effective number of trials, which lies between the number of questions and that of trials. */
-export function kornGraubard({ rate, trials, questions, variance, informative }: Sample): Interval {
-  const critical = (size: number): number => tQuantile(1 - ALPHA / 2, Math.max(size - 1, 1));
-  const worst = doubt(informative);
-  const measured = Math.max(variance / (rate * (1 - rate)), 1 / trials) * (critical(questions) / critical(trials)) ** 2;
-  const effective = Number.isFinite(measured) ? 1 / (worst / questions + (1 - worst) * measured) : questions;
-  const n = clamp(effective, questions, Math.max(trials, questions));
+export function kornGraubard({ rate, trials, questions, variance, carriers, informative }: Sample): Interval {
+  const designEffect = Math.max((variance * trials) / (rate * (1 - rate)), 1);
+  let n = questions;
+  if (Number.isFinite(designEffect)) {
+    const critical = (df: number): number => tQuantile(1 - ALPHA / 2, Math.max(df, 1));
+    const widening = critical(degreesOfFreedom(questions, carriers, 1 - 1 / designEffect)) / critical(trials - 1);
+    const worst = doubt(informative);
+    const effective = 1 / (worst / questions + ((1 - worst) * designEffect * widening ** 2) / trials);
+    n = clamp(effective, questions, Math.max(trials, questions));
+  }
   return clopperPearson({ k: rate * n, n });
 }
 
@@ -64,7 +66,7 @@ export function clusteredRate(clusters: Clusters): Interval {
     rate: clamp(k / trials, 0, 1),
     trials,
     questions: clusters.effective(0),
-    variance: jackknife(clusters, (sums) => sums[1]! / sums[0]!).variance,
+    ...jackknife(clusters, (sums) => sums[1]! / sums[0]!),
     informative: Math.min(withYes, withNo),
   });
 }

@@ -1,21 +1,11 @@
 import { HEADLINE } from '../metrics/catalog.js';
 import { groupBy } from '../metrics/table.js';
 import type { Result } from '../records/types.js';
-import { printable, thousands } from '../text.js';
-import {
-  COLUMN,
-  filled,
-  FLAG_NOTE,
-  flagOf,
-  keyColumns,
-  methodsOf,
-  pooledIn,
-  type ResultColumn,
-  sectionsOf,
-  shownIn,
-} from './listing.js';
-import { type Column, DEFAULT_WIDTH, terminalTable, wrap } from './terminal.js';
-import { intervalOf, keysOf, levelOf, sizeOf, valueOf } from './words.js';
+import { thousands } from '../text.js';
+import { COLUMN, filled, keyColumns, methodsOf, type ResultColumn, sectionsOf } from './listing.js';
+import { notesOn } from './notes.js';
+import { DEFAULT_WIDTH, terminalTable, wrap } from './terminal.js';
+import { intervalOf, keysOf, levelOf, nameOf, sizeOf, valueOf } from './words.js';
 
 export interface Layout {
   /** The columns of the terminal. */
@@ -28,25 +18,19 @@ export interface Layout {
 const ASKED_FOR = /^(aoc|same-answer|answer-change\.(?!truncate$).*|transplant-effect|.*\.(placebo|net|corrected))$/;
 /** What stands in for the headline where there are only controls. */
 const OF_CONTROLS = ['false-report', 'false-perception', 'control-accuracy'];
-/** More notes than this of one kind are left to the other formats. */
-const MAX_NOTES = 6;
 
 const fits = (text: string, width: number): boolean => text.split('\n').every((line) => line.length <= width);
 
-function nameOf({ group }: Result, keys: readonly string[] = Object.keys(group)): string {
-  return keys.flatMap((key) => (group[key] === undefined ? [] : levelOf(group[key]))).join(' / ');
-}
-
 /** A table whose first `lifted` keys stand as headings over their lines, which saves their columns. */
-function headed(lines: Result[], keys: string[], lifted: number, columns: ResultColumn[]): string {
+function headed(lines: Result[], keys: string[], lifted: number, columns: ResultColumn[], width: number): string {
   const all: ResultColumn[] = [...keyColumns(keys.slice(lifted)), ...columns];
   const cells = lines.map((line) => all.map(({ text }) => text(line)));
-  const text = terminalTable(all as Column[], cells).split(/(?<=\n)/);
+  const text = terminalTable(all, cells).split(/(?<=\n)/);
   const body = text.splice(text.findIndex((line) => line.startsWith('─')) + 1);
   let [heading, at] = ['', 0];
   for (const [index, line] of lines.entries()) {
     const own = nameOf(line, keys.slice(0, lifted));
-    if (own !== heading) text.push(`${heading && '\n'}${printable(own)}\n`);
+    if (own !== heading) text.push(`${heading && '\n'}${wrap(own, width)}`);
     heading = own;
     const height = Math.max(...cells[index]!.map((cell) => cell.split('\n').length));
     text.push(...body.slice(at, (at += height)));
@@ -64,7 +48,7 @@ function fitted(lines: Result[], keys: string[], layouts: ResultColumn[][], widt
     { columns: layouts.at(-1)!, lifted: keys.length },
   ];
   let text = '';
-  for (const { columns, lifted } of tries) if (fits((text = headed(lines, keys, lifted, columns)), width)) break;
+  for (const { columns, lifted } of tries) if (fits((text = headed(lines, keys, lifted, columns, width)), width)) break;
   return text;
 }
 
@@ -91,6 +75,11 @@ const stacked = (above: ResultColumn, below: ResultColumn): ResultColumn => ({
   text: (row) => `${above.text(row)}\n${below.text(row)}`.trimEnd(),
 });
 
+const indented = ({ title, text }: ResultColumn): ResultColumn => ({
+  title: `  ${title}`,
+  text: (row) => text(row).replace(/^/gm, '  '),
+});
+
 /** A line for each row. */
 function oneByOne(rows: Result[], value: ResultColumn, width: number): string {
   const { interval, size, questions, sides, p, holm, equivalence, against } = COLUMN;
@@ -104,14 +93,13 @@ function oneByOne(rows: Result[], value: ResultColumn, width: number): string {
   const shared = keys.filter((key) => key !== 'fraction');
   if (!first?.contrast) return fitted(rows, shared, [[lead, value, interval, size, questions]], width);
   if (first.contrast.scale === 'odds-ratio') {
-    const term: ResultColumn = { title: 'level', text: ({ contrast }) => levelOf(contrast?.level) };
-    const lines = rows.map((row) => ({ ...row, group: { ...row.group, metric: row.metric } }));
-    const outer = [...shared.filter((key) => !rows.some(({ contrast }) => contrast?.key === key)), 'metric'];
-    const layouts = [
-      [term, against, value, interval, p, holm],
-      [stacked(term, { title: 'against', text: (row) => `vs ${against.text(row)}` }), value, interval, p, holm],
-    ];
-    return fitted(lines, outer, layouts, width);
+    const outer = shared.filter((key) => !rows.some(({ contrast }) => contrast?.key === key));
+    const lines = rows.map((row) => {
+      const term = `${row.metric} by ${row.contrast?.key}, against ${against.text(row)}`;
+      return { ...row, group: { heading: [nameOf(row, outer), term].filter(Boolean).join(': ') } };
+    });
+    const level: ResultColumn = { title: 'level', text: ({ contrast }) => levelOf(contrast?.level) };
+    return headed(lines, ['heading'], 1, [level, value, interval, p, holm], width);
   }
   const detail: ResultColumn = {
     title: 'sides',
@@ -120,6 +108,7 @@ function oneByOne(rows: Result[], value: ResultColumn, width: number): string {
   const layouts = [
     [lead, detail, value, interval, p, holm, equivalence],
     [lead, detail, stacked(value, interval), stacked(p, holm), equivalence],
+    [stacked(lead, indented(detail)), stacked(value, interval), stacked(p, holm), equivalence],
   ];
   return fitted(
     rows,
@@ -127,48 +116,6 @@ function oneByOne(rows: Result[], value: ResultColumn, width: number): string {
     layouts.map((columns) => filled(columns, rows)),
     width,
   );
-}
-
-/** One sentence for each distinct remark, with the rows that it is about unless that is all of them. */
-function remarks(rows: Result[], remark: (row: Result) => string, subject: (row: Result) => string): string[] {
-  const groups = [...groupBy(rows, remark)].filter(([text]) => text !== '');
-  const sentences = groups.map(([text, some]) => {
-    const subjects = [...new Set(some.map((row) => subject(row)))];
-    const more = subjects.length > MAX_NOTES ? [`and ${subjects.splice(MAX_NOTES).length} more`] : [];
-    const about = some.length === rows.length ? '' : [...subjects, ...more].join(', ');
-    return `${text}${about && ` (${about})`}.`;
-  });
-  const more = sentences.splice(MAX_NOTES).length;
-  return more > 0 ? [...sentences, `And ${more} more like these: see --format csv.`] : sentences;
-}
-
-function notesOn(rows: Result[]): string[] {
-  const known = rows.filter(({ value }) => value !== null);
-  // The other metrics of a group count fewer of the same trials.
-  const leading = [...groupBy(known, (row) => nameOf(row)).values()].map(([first]) => first!);
-  const flagged = [...groupBy(rows.filter(flagOf), (row) => nameOf(row)).values()].map(([first]) => first!);
-  const capital = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase());
-  const mixed = (row: Result): boolean => Object.keys(row.reasoning ?? {}).length > 1;
-  return [
-    ...(flagged.length > 0 ? [FLAG_NOTE] : []),
-    ...remarks(
-      flagged,
-      (row) => `${[nameOf(row), row.metric].filter(Boolean).join(', ')}: ${COLUMN.leftOut.text(row)}`,
-      () => '',
-    ).map((sentence) => `* ${sentence}`),
-    ...remarks(
-      rows,
-      (row) => (row.reason ? `n/a: ${row.reason}` : ''),
-      (row) => (row.contrast?.scale === 'odds-ratio' ? levelOf(row.contrast.level) : row.metric),
-    ),
-    ...remarks(
-      leading,
-      (row) =>
-        `Read from ${mixed(row) ? `a mix of reasoning kinds: ${Object.keys(row.reasoning!).join(', ')}` : shownIn(row)}`,
-      (row) => nameOf(row, 'model' in row.group ? ['model'] : undefined),
-    ),
-    ...remarks(leading, (row) => capital(pooledIn(row)), nameOf),
-  ];
 }
 
 /** The rows as a reader first wants them: the headline metrics of each group, then any contrasts and odds ratios. */
@@ -181,7 +128,10 @@ export function headlineTable(all: readonly Result[], { width, every = false }: 
   );
   const parts = sectionsOf(chosen).map(({ title, rows, value }) => {
     const { contrast } = rows[0]!;
-    const [wide, long] = contrast ? [[], rows] : [rows.filter(leads), rows.filter((row) => !leads(row))];
+    // A headline metric that no group has, such as the gap without a probe, gets a note and no column.
+    const known = new Set(rows.flatMap(({ metric, value }) => (value === null ? [] : metric)));
+    const shown = rows.filter((row) => !leads(row) || known.size === 0 || known.has(row.metric));
+    const [wide, long] = contrast ? [[], shown] : [shown.filter(leads), shown.filter((row) => !leads(row))];
     const tables = [
       ...(wide.length > 0 ? [sideBySide(wide, columns)] : []),
       ...(long.length > 0 ? [oneByOne(long, value, columns)] : []),

@@ -1,4 +1,5 @@
 import Table from 'cli-table3';
+import wrapAnsi from 'wrap-ansi';
 import { printable } from '../text.js';
 
 export interface Column {
@@ -32,11 +33,5 @@ export function terminalTable(columns: readonly (Column | string)[], rows: reado
 
 /** Breaks a paragraph at spaces, and indents its later lines. */
 export function wrap(text: string, width: number = DEFAULT_WIDTH): string {
-  const lines: string[] = [];
-  for (const word of safe(text).split(/\s+/)) {
-    const last = lines.at(-1);
-    if (last !== undefined && last.length + word.length < width) lines[lines.length - 1] = `${last} ${word}`;
-    else lines.push(last === undefined ? word : `  ${word}`);
-  }
-  return `${lines.join('\n')}\n`;
+  return `${wrapAnsi(safe(text).replaceAll('\n', ' '), width - 2).replaceAll('\n', '\n  ')}\n`;
 }

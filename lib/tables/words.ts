@@ -73,3 +73,8 @@ export function sidesOf({ metric, sides }: Result, field: 'value' | 'switch' = '
 export function keysOf(rows: readonly Result[]): string[] {
   return [...new Set(rows.flatMap(({ group }) => Object.keys(group)))];
 }
+
+/** "deepseek-r1 / baseline". */
+export function nameOf({ group }: Result, keys: readonly string[] = Object.keys(group)): string {
+  return keys.flatMap((key) => (group[key] === undefined ? [] : levelOf(group[key]))).join(' / ');
+}
