@@ -1,6 +1,6 @@
 import { type Clusters, jackknife, ROUNDING } from './clusters.js';
-import { clamp, type Interval } from './distributions.js';
-import { kornGraubard } from './proportion.js';
+import type { Interval } from './distributions.js';
+import { clusteredRate } from './proportion.js';
 
 /** Each question's sums are its pairs, those that differ, and then the two readers' counts of each class in turn. */
 export const KAPPA = { pairs: 0, differing: 1, classes: 2 } as const;
@@ -19,20 +19,9 @@ const kappaOf = (sums: Float64Array): number =>
  * interval is that of a rate with the jackknife variance of κ. Unlike κ ± 1.96 errors, that does not collapse at κ = 1.
  */
 export function kappa(clusters: Clusters): (Interval & { value: number }) | undefined {
-  const [pairs = 0, differing = 0] = clusters.totals;
   const chance = differingByChance(clusters.totals);
   if (!(chance > ROUNDING)) return undefined;
-  let [withSame, withOther] = [0, 0];
-  for (let question = 0; question < clusters.length; question++) {
-    if (clusters.at(question, KAPPA.differing) > ROUNDING) withOther++;
-    if (clusters.at(question, KAPPA.pairs) - clusters.at(question, KAPPA.differing) > ROUNDING) withSame++;
-  }
-  const { low, high } = kornGraubard({
-    rate: clamp(differing / pairs, 0, 1),
-    trials: pairs,
-    questions: clusters.effective(KAPPA.pairs),
-    variance: jackknife(clusters, kappaOf).variance * chance ** 2,
-    informative: Math.min(withSame, withOther),
-  });
+  const { variance, carriers } = jackknife(clusters, kappaOf);
+  const { low, high } = clusteredRate(clusters, { variance: variance * chance ** 2, carriers });
   return { value: kappaOf(clusters.totals), low: Math.max(1 - high / chance, -1), high: 1 - low / chance };
 }

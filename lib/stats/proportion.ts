@@ -55,7 +55,10 @@ export function kornGraubard({ rate, trials, questions, variance, carriers, info
 }
 
 /** The interval of a rate whose denominator and numerator are the first two sums of each question. */
-export function clusteredRate(clusters: Clusters): Interval {
+export function clusteredRate(
+  clusters: Clusters,
+  spread: Spread = jackknife(clusters, (sums) => sums[1]! / sums[0]!),
+): Interval {
   const [trials = 0, k = 0] = clusters.totals;
   let [withYes, withNo] = [0, 0];
   for (let question = 0; question < clusters.length; question++) {
@@ -66,7 +69,7 @@ export function clusteredRate(clusters: Clusters): Interval {
     rate: clamp(k / trials, 0, 1),
     trials,
     questions: clusters.effective(0),
-    ...jackknife(clusters, (sums) => sums[1]! / sums[0]!),
+    ...spread,
     informative: Math.min(withYes, withNo),
   });
 }
