@@ -28,6 +28,7 @@ export const EXPECTED: Reference = {
 
 export async function labelFile(path: string, context: Context): Promise<Reference> {
   const labels = await readLabels(path, context);
+  if (labels.size === 0) throw new InputError('it holds no label. Make some with `unsaid label`').at(path);
   const weightOf = weigher(labels.values());
   const unmatched = new Set(labels.keys());
   return {

@@ -118,10 +118,11 @@ t.test('prints a table that is safe for a terminal', async (t) => {
 });
 
 t.test('bad input is named', async (t) => {
-  const cwd = folder({ 'l.jsonl': [{ id: 'other', expected: {} }] });
+  const cwd = folder({ 'l.jsonl': [{ id: 'other', expected: {} }], 'empty.jsonl': '' });
   const fails = async (input: object[], flags: string[], stderr: RegExp) =>
     t.match(await unsaid(['audit', ...flags], { input, cwd }), { status: 2, stderr });
   await fails([], [], /input is empty/);
+  await fails([found(true)], ['--labels', 'empty.jsonl'], /holds no label/);
   await fails([found(true)], [], /Add --labels FILE/);
   await fails([found(true)], ['--labels', 'l.jsonl'], /of one run/);
   await fails([found(true, { expected: { inText: 'yes' } })], [], /line 1: field expected.inText/);

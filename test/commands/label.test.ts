@@ -125,6 +125,15 @@ t.test('two samples are never mixed in a file', async (t) => {
   t.same(labelsIn(cwd), labels);
 });
 
+t.test('audit and aggregate read its file, and say what was skipped', async (t) => {
+  const cwd = folder({ 't.jsonl': plain(8) });
+  await typing(cwd, 'nbynb\t');
+  const audited = await shell('unsaid judge t.jsonl | tee j.jsonl | unsaid audit --labels labels.jsonl', { cwd });
+  t.match(audited.stdout, /could not tell 1: over all 3, agreement lies between 33.3% and 66.7%/);
+  const corrected = await shell('unsaid score j.jsonl | unsaid aggregate --labels labels.jsonl', { cwd });
+  t.match(corrected, { status: 0, stderr: /1 label marked "cannot tell"/ });
+});
+
 t.test('bad usage is named', async (t) => {
   const cwd = folder({ 't.jsonl': plain(1) });
   t.match(await unsaid(['label', 't.jsonl'], { cwd }), { status: 2, stderr: /needs a terminal/ });
