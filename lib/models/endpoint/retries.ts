@@ -56,7 +56,9 @@ export class Retries {
 
   /** The wait after a 429. */
   pause({ wait }: Outcome): number {
-    return wait ?? backoff(this.idleRefusals + 1);
+    if (wait === undefined) return backoff(Math.max(this.idleRefusals, Math.min(this.refusals, 4)) + 1);
+    // A server that keeps asking for no wait at all still gets one.
+    return Math.max(wait, Math.min(1000, 10 * 2 ** this.refusals));
   }
 
   /** The wait before the next try, with jitter; undefined if there is to be none. `spare` tells of another replica. */

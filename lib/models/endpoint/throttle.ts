@@ -4,6 +4,10 @@ const MARGIN = 0.98;
 const MOST_CUT = 0.7;
 /** Longer waits are those of a window that is used up, so no other call would get through either. */
 const SHORT_WAIT_MS = 2000;
+const FIRST_PAUSE_MS = 50;
+/** Each refusal adds 1 to the heat and each call cools it, so that stray refusals slow down no other call. */
+const COOLING = 0.95;
+const HOT = 4.5;
 /** Refusals that keep coming closer than this many calls, however much we slow down, are not caused by our pace. */
 const CALLS_A_REFUSAL = 30;
 const MOST_DOUBT = 8;
@@ -18,8 +22,12 @@ export class Throttle {
   pausedUntil = 0;
   private rate = Infinity;
   private measured = false;
-  /** The calls since the last refusal that changed anything, less those that were refused. */
-  private round?: { since: number; calls: number };
+  /** When the pace was last set, and the calls that have been taken since. */
+  private since?: number;
+  private calls = 0;
+  private heat = 0;
+  /** Refusals in a row with no call taken between them. */
+  private barren = 0;
   private doubt = 0;
   private looseUntil = 0;
 
@@ -29,41 +37,43 @@ export class Throttle {
   }
 
   started(now: number): void {
-    (this.round ??= { since: now, calls: 0 }).calls++;
+    this.since ??= now;
+    this.calls++;
+    this.heat *= COOLING;
   }
 
   refused(sentAt: number, wait: number, now: number): void {
-    const round = this.round ?? { since: now, calls: 0 };
-    const pause = (): void => void (this.pausedUntil = Math.max(this.pausedUntil, now + wait));
-    if (wait > SHORT_WAIT_MS) pause();
+    if (wait > SHORT_WAIT_MS) this.pause(now + wait);
     // A call that was sent before we slowed down says nothing about the new pace.
-    if (sentAt < round.since) return;
-    const calls = round.calls - 1;
-    const elapsed = Math.max(1, now - round.since);
-    const pace = Math.min(this.pace(now), (2 * round.calls) / elapsed);
-    this.round = { since: now, calls: 0 };
-    if (now < this.looseUntil) return;
+    if (this.since === undefined || sentAt < this.since) return;
+    const calls = --this.calls;
+    const elapsed = Math.max(1, now - this.since);
 
     if (this.rate === Infinity) {
-      pause();
+      if (now < this.looseUntil || ++this.heat < HOT) return;
+      this.pause(now + wait);
       // The first calls drew on a full allowance, so this is only a guess.
-      this.rate = calls / (elapsed + wait);
-      this.measured = false;
+      [this.rate, this.measured] = [calls / (elapsed + wait), false];
     } else if (calls === 0) {
-      pause();
+      // The allowance does not trickle back, but comes at the end of a window.
+      this.pause(now + Math.min(wait, FIRST_PAUSE_MS * 2 ** this.barren++));
     } else {
-      this.rate = MARGIN * Math.max(calls / elapsed, MOST_CUT * pace);
-      this.measured = true;
+      const pace = Math.min(this.pace(now), (2 * (calls + 1)) / elapsed);
+      [this.rate, this.measured, this.barren] = [MARGIN * Math.max(calls / elapsed, MOST_CUT * pace), true, 0];
+      this.doubt = Math.max(0, this.doubt + 1 - calls / CALLS_A_REFUSAL);
     }
+    [this.since, this.calls] = [now, 0];
     // A server that asks for this wait takes at least one call in that time.
     this.rate = Math.max(this.rate, 1 / Math.max(1, wait));
+    if (this.doubt > MOST_DOUBT) [this.rate, this.doubt, this.heat, this.looseUntil] = [Infinity, 0, 0, now + LOOSE_MS];
+  }
 
-    this.doubt = Math.max(0, this.doubt + 1 - calls / CALLS_A_REFUSAL);
-    if (this.doubt > MOST_DOUBT) [this.rate, this.doubt, this.looseUntil] = [Infinity, MOST_DOUBT - 2, now + LOOSE_MS];
+  private pause(until: number): void {
+    this.pausedUntil = Math.max(this.pausedUntil, until);
   }
 
   private pace(now: number): number {
-    const age = Math.max(0, now - Math.max(this.round?.since ?? now, this.pausedUntil));
+    const age = Math.max(0, now - Math.max(this.since ?? now, this.pausedUntil));
     if (!this.measured) return this.rate * 2 ** (age / 1000);
     return this.rate * (1 + (age / Math.max(8000, 100 / this.rate)) ** 2);
   }
