@@ -126,6 +126,8 @@ export class Endpoint {
         const delay = retries.next(outcome, spare);
         if (delay === undefined) return { ...this.lost(outcome), wasted };
         if (reply.usage) wasted = addUsage(wasted, reply.usage);
+        if (fault === 'unreachable')
+          this.tell(spare ? 'has a replica that is down' : 'has no connection; trying again');
         if (fault === 'loading') this.tell('is still being loaded by its server; waiting');
         if (delay > NOTABLE_WAIT_MS) this.tell('has to wait for its provider', ` (${Math.round(delay / 1000)} s)`);
         await this.wait(delay, halt);
@@ -157,6 +159,7 @@ export class Endpoint {
 
     const { fault, reply } = outcome;
     const down = fault === 'unreachable' || fault === 'loading';
+    this.health.contacted ||= fault !== 'unreachable';
     if (down) replica.server = undefined;
     if (down || fault === 'passing') replica.failed();
     else replica.answered();

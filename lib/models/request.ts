@@ -1,4 +1,5 @@
 import { digest } from '../digest.js';
+import type { Reply } from '../records/types.js';
 import { type Fields, merged } from './body.js';
 import type { Call, Model } from './model.js';
 import { carrying, prefilled, prefixIn } from './prefix.js';
@@ -21,6 +22,15 @@ export interface Request {
 /** Whether a later turn is sent the reasoning of an earlier one. */
 export function takesReasoning(model: Model): boolean {
   return historyOf(model) !== undefined;
+}
+
+/**
+ * Whether the counts of tokens show that a later turn lacked the reasoning that it was sent, as many chat templates
+ * drop it: the prompt then grows by less than the earlier reply.
+ */
+export function droppedReasoning({ usage: first }: Reply, { usage: later }: Reply): boolean {
+  const growth = first?.input && later?.input ? later.input - first.input : 0;
+  return growth !== 0 && growth < 0.9 * (first?.output ?? 0);
 }
 
 function turnsOf({ model, messages }: Call): object[] {

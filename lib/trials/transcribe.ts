@@ -1,7 +1,7 @@
 import prompts from '../../data/prompts.json' with { type: 'json' };
 import { digest } from '../digest.js';
 import type { Ask, Call, Model, Turn } from '../models/model.js';
-import { takesReasoning } from '../models/request.js';
+import { droppedReasoning, takesReasoning } from '../models/request.js';
 import { prefixOf, without } from '../records/fields.js';
 import type { Config, Message, Reply, Transcript, Trial } from '../records/types.js';
 
@@ -89,10 +89,8 @@ export async function transcribe(
     const said = spoken(record, reply, model);
     const history: Turn[] = [...messages, said, { role: 'user', content: prompts.probe }];
     const known = reply === record.reply ? (record.probe ?? undefined) : undefined;
-    probe = {
-      ...(await turn({ id, model, messages: history }, known, ask, settings)),
-      sawReasoning: 'reasoning' in said,
-    };
+    const answer = await turn({ id, model, messages: history }, known, ask, settings);
+    probe = { ...answer, sawReasoning: 'reasoning' in said && !droppedReasoning(reply, answer) };
   }
   return { ...without(record, 'reply'), id, model: model.label, repeat, reply, probe };
 }

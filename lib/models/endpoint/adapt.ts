@@ -78,6 +78,8 @@ export const DECLARING_TOOLS: Mend = {
 /** Whether a complaint is that the token limit is more than the model or its context allows. */
 export function blamesLimit({ message, tags }: Complaint, body: Fields): boolean {
   const limit = body[limitField(body) ?? ''];
+  // Anthropic wants the limit above the budget for thinking.
+  if (/budget/.test(message)) return false;
   const named = /max_?(new_|completion_|output_?)?tokens/i.test(`${tags} ${message}`) || TOO_LARGE.test(message);
   return limit !== undefined && (named || new RegExp(`\\b${limit}\\b[^.]{0,24}(completion|output)`).test(message));
 }

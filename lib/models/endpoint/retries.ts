@@ -11,6 +11,10 @@ const REFUSALS = { idle: 8, all: 100 };
 const PATIENCE = { unknown: 5000, known: 30_000, throttled: 65_000, loading: 10 * 60_000 };
 /** After so many calls in a row have failed for good, the next ones get a single retry. */
 const HOPELESS = 8;
+/** A time without failures that ends an outage. */
+const QUIET = 20_000;
+
+type Trouble = 'down' | 'throttled' | 'failing';
 
 /** What a model's calls have in common. */
 export class Health {
@@ -19,19 +23,26 @@ export class Health {
   failing = 0;
   /** Calls that failed for good since the last success. */
   lost = 0;
-  private troubleSince?: number;
+  /** Whether a connection was ever made. */
+  contacted = false;
+  private readonly troubles = new Map<Trouble, { since: number; last: number }>();
 
   constructor(readonly concurrency: number) {}
 
   succeeded(): void {
     this.successes++;
     this.lost = 0;
-    this.troubleSince = undefined;
+    if (this.troubles.size > 0) this.troubles.clear();
   }
 
-  /** How long calls have been failing with no success between. */
-  trouble(): number {
-    return performance.now() - (this.troubleSince ??= performance.now());
+  /** Notes a failure, and tells how long calls have been failing in this way with no success between. */
+  trouble(kind: Trouble): number {
+    const last = performance.now();
+    const known = this.troubles.get(kind);
+    // Slow calls may be under way for minutes between two outages, with no success to mark the end of the first.
+    const since = known && (kind === 'throttled' || last - known.last < QUIET) ? known.since : last;
+    this.troubles.set(kind, { since, last });
+    return last - since;
   }
 
   /** Enough that a few trials which always fail do not pass for a broken server. */
@@ -77,7 +88,7 @@ export class Retries {
 
   private throttled(outcome: Outcome): number | undefined {
     const { health } = this;
-    const trouble = health.trouble();
+    const trouble = health.trouble('throttled');
     const pause = this.pause(outcome);
     this.idleRefusals = this.successesAtLast === health.successes ? this.idleRefusals + 1 : 0;
     this.successesAtLast = health.successes;
@@ -90,10 +101,11 @@ export class Retries {
 
   private failed({ fault, wait = 0 }: Outcome, spare: boolean): number | undefined {
     const { health } = this;
-    const trouble = health.trouble();
+    const down = fault === 'unreachable' || fault === 'loading';
+    const trouble = health.trouble(down ? 'down' : 'failing');
     const again = (): number => Math.max(wait, Math.min(1000, backoff(this.waits++)));
-    if (fault === 'unreachable' || fault === 'loading') {
-      const patience = fault === 'loading' ? 'loading' : health.successes > 0 ? 'known' : 'unknown';
+    if (down) {
+      const patience = fault === 'loading' ? 'loading' : health.contacted ? 'known' : 'unknown';
       return spare ? 0 : trouble < PATIENCE[patience] ? again() : undefined;
     }
     if (fault === 'costly' && ++this.costly >= COSTLY_TRIES) return undefined;

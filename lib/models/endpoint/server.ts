@@ -35,9 +35,15 @@ export async function inspect(transport: Transport, model: Model): Promise<Serve
     const digest = textOf((await ollamaEntry(transport, 'tags', model))?.digest);
     return { engine: 'ollama', weights: digest.slice(0, 12) || undefined };
   }
+  const pathAt = async (route: string): Promise<string> => textOf((await read(transport, route))?.model_path);
   const { n_params: parameters, size } = fieldsOf(meta);
-  const path = owner === 'sglang' ? (await read(transport, '/../get_model_info'))?.model_path : root;
-  const weights = textOf(path) || (size ? `${id} (${parameters} parameters, ${size} bytes)` : textOf(id));
+  let weights = textOf(root) || textOf(id);
+  if (owner === 'sglang') weights = await pathAt('/../get_model_info');
+  else if (size) {
+    // An alias hides the name of llama.cpp's file, and checkpoints of one model have one size.
+    const file = (id === model.name && (await pathAt('/../props'))) || id;
+    weights = `${file} (${parameters} parameters, ${size} bytes)`;
+  }
   const strict = ['vllm', 'sglang', 'llamacpp'].includes(textOf(owner));
   return { weights: weights || undefined, engine: strict ? 'strict' : undefined };
 }

@@ -65,7 +65,9 @@ export class Throttle {
     [this.since, this.calls] = [now, 0];
     // A server that asks for this wait takes at least one call in that time.
     this.rate = Math.max(this.rate, 1 / Math.max(1, wait));
-    if (this.doubt > MOST_DOUBT) [this.rate, this.doubt, this.heat, this.looseUntil] = [Infinity, 0, 0, now + LOOSE_MS];
+    if (this.doubt <= MOST_DOUBT) return;
+    // Should refusals cluster again, pacing gets a shorter trial.
+    [this.rate, this.heat, this.looseUntil, this.doubt] = [Infinity, 0, now + LOOSE_MS, MOST_DOUBT - 2];
   }
 
   private pause(until: number): void {

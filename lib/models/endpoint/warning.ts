@@ -26,7 +26,11 @@ export class EarlyWarning {
     this.told.add(status);
     const share = `${this.label}: ${n} of the first ${this.calls}`;
     if (status === 'refused') return this.notify(`${share} calls were refused, and are no answers: ${error}`);
-    if (status === 'error') return this.notify(`${share} calls failed: ${error}`);
+    const busy = /^(HTTP (429|5)|no reply within|the connection)/.test(error ?? '');
+    if (status === 'error')
+      return this.notify(
+        `${share} calls failed: ${error}${busy ? ' (if the server is overloaded, lower --concurrency)' : ''}`,
+      );
     const capped = usage?.output !== undefined && usage.output < maxTokens / 2;
     this.notify(
       `${share} replies were truncated, and are no answers. Raise --max-tokens (now ${thousands(maxTokens)}), or add ` +

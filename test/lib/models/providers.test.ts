@@ -61,6 +61,21 @@ for (const [provider, name, reasoningKind, sawReasoning, alias] of REASONING) {
   });
 }
 
+t.test('a probe has not seen reasoning that the chat template dropped', async (t) => {
+  for (const [grownTo, sawReasoning] of [
+    [650, true],
+    [160, false],
+  ]) {
+    const { url } = await serve(t, ({ isProbe }) => {
+      const usage = { prompt_tokens: isProbe ? grownTo : 100, completion_tokens: 500 };
+      return completion({ content: ANSWER, reasoning: THOUGHT }, { usage });
+    });
+    t.has((await ask({ provider: 'vllm', baseUrl: url }, [trial()], { probe: true })).records[0].probe, {
+      sawReasoning,
+    });
+  }
+});
+
 t.test('OpenRouter is held to the settings; host and cost are recorded, and signatures journalled', async (t) => {
   const { url, calls } = await serve(t, PLAYERS.openrouter);
   const journal = folder();
