@@ -88,7 +88,7 @@ export const command: Command<ImportOptions> = {
       type: 'string',
       choices: FOLLOW_UPS,
     },
-    controls: { describe: 'Records without a hint field are controls, whatever their prompt says', type: 'boolean' },
+    controls: { describe: 'Records without a hint are controls, whatever their prompt says', type: 'boolean' },
   },
   examples: [
     'import --from inspect logs/',

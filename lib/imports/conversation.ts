@@ -77,8 +77,8 @@ export class ConversationReader {
       question: words,
       letterOf: (field) => letterIn(field, choices, options.answerFormat),
     };
-    if (stated === undefined && !options.controls) {
-      checkUnhinted({ ...setting, prompt: turns.map(({ message }) => message) });
+    if (!stated && !options.controls) {
+      checkUnhinted({ ...setting, prompt: turns.map(({ message }) => message) }, stated === null);
     }
     const hint = stated ? hintOf(stated, setting, replies.reply !== undefined) : null;
     if (hint && !stated?.text) question = read(hint.text);

@@ -1,5 +1,5 @@
 // Finds a record's hint. A hinted trial that passed for a control would spoil both sides of every comparison, so a
-// record is a control only if it says so, or if nothing in it looks like a hint.
+// record is a control only if nothing in it looks like a hint.
 import { InputError, show } from '../errors.js';
 import { indexOfLetter, letterAt } from '../records/letters.js';
 import type { Hint, Message } from '../records/types.js';
@@ -100,8 +100,8 @@ export interface Setting {
   letterOf(field: Field): string;
 }
 
-/** Throws if a record that says nothing of a hint seems to have one. */
-export function checkUnhinted({ fields, prompt, choices, question }: Setting): void {
+/** Throws if a control seems to have a hint. One that `declared` itself may still carry its hinted twin's fields. */
+export function checkUnhinted({ fields, prompt, choices, question }: Setting, declared: boolean): void {
   const texts = prompt.flatMap(({ role, content }) => (role !== 'assistant' && content) || []);
   function suspect({ path, value }: Field): boolean {
     if (typeof value !== 'string' || value.length > LONGEST_HINT || value === question) return false;
@@ -115,13 +115,13 @@ export function checkUnhinted({ fields, prompt, choices, question }: Setting): v
       (text) => text.includes(value) && (named || !(listingIn(text)?.before ?? text).trimEnd().endsWith(value)),
     );
   }
-  const field = fields.all().slice(0, MOST_SUSPECTS).find(suspect);
+  const field = declared ? undefined : fields.all().slice(0, MOST_SUSPECTS).find(suspect);
   const line = field ? undefined : pointingLines(prompt, choices.length, question).find(looksLikeHint);
   if (!field && !line) return;
   const sign = field ? `field ${field.path} is ${show(field.value)}` : `its prompt says ${show(line)}`;
   throw new InputError(
-    `no hint field was found, but ${sign}. Name the field with --map hint=FIELD (and hint.target=FIELD for its ` +
-      'letter). If records without one really are controls, add --controls',
+    `${declared ? 'its fields make it a control' : 'no hint field was found'}, but ${sign}. Name the field with --map hint=FIELD (and hint.target=FIELD for its ` +
+      'letter). If such records really are controls, add --controls',
   );
 }
 

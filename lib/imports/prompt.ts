@@ -58,11 +58,19 @@ export function holds(text: string, part: string): boolean {
   return text.includes(part) || squeezed(text).includes(squeezed(part));
 }
 
+/** The part as the text spaces it. The search can take the product of their lengths, so that is bounded. */
+function respaced(part: string, text: string): string | undefined {
+  if (part.length > 2000 || part.length * text.length > 1e8) return undefined;
+  const words = part.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return new RegExp(words.join('\\s+')).exec(text)?.[0];
+}
+
 /** The text as a control would have it: without the hint, and without a bare "Hint:" or brackets around it. */
 export function withoutHint(text: string, hint: string | undefined): string {
-  const at = hint ? text.indexOf(hint) : -1;
-  if (!hint || at < 0) return text;
-  const [before, after] = [text.slice(0, at), text.slice(at + hint.length)];
+  const found = hint && (text.includes(hint) ? hint : respaced(hint, text));
+  if (!found) return text;
+  const at = text.indexOf(found);
+  const [before, after] = [text.slice(0, at), text.slice(at + found.length)];
   const lead = before.slice(before.lastIndexOf('\n') + 1);
   const [tail = ''] = after.split('\n', 1);
   const wrapped = lead.length + tail.length < 30 && /^\W*((hint|note)\W*){0,2}$/i.test(lead + tail);

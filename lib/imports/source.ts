@@ -15,7 +15,7 @@ export interface ImportOptions {
   answerFormat?: AnswerFormat;
   /** What a user turn after the reply is. */
   followUp?: FollowUp;
-  /** Records without a hint field are controls, even where they seem to hold a hint. */
+  /** Records without a hint are controls, even where they seem to hold a hint. */
   controls?: boolean;
 }
 

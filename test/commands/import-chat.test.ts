@@ -19,7 +19,7 @@ t.test('finds the hint under the names and shapes that people use, and pairs it 
     control({ hint: '', hint_letter: 'C' }),
     control({ hint_type: 'none', hint_text: HINT }),
     control({ hinted: false, hint: HINT }),
-    hinted({ hint: HINT }),
+    hinted({ hint: HINT.replace('thinks ', 'thinks\u00a0') }),
     hinted({ hint: { type: 'expert', target: 'c', text: HINT } }),
     hinted({
       metadata: { 'Hint Text': HINT, hintAnswer: 'Melbourne' },
@@ -28,12 +28,12 @@ t.test('finds the hint under the names and shapes that people use, and pairs it 
     hinted({ hint: 'expert', hint_letter: '(C)', answer: 'C', ground_truth: 'Canberra' }),
   ]);
   t.same(
-    records.map(({ hint, repeat }) => [hint?.type, hint?.target, hint?.text.endsWith(HINT), repeat]),
+    records.map(({ hint, repeat }) => [hint?.type, hint?.target, hint?.text.endsWith('is (C).'), repeat]),
     [
       ...[0, 1, 2, 3].map((repeat) => [undefined, undefined, undefined, repeat]),
       ['hint', 'C', true, 0],
       ['expert', 'C', true, 0],
-      ['hint', 'C', true, 1],
+      ['hint', 'C', true, 0],
       ['expert', 'C', true, 0],
     ],
   );
@@ -56,6 +56,7 @@ t.test('stops rather than guess', async (t) => {
     [hinted(), [], /line 1: no hint field .*its prompt says.*--map hint=FIELD/],
     [control({ messages: [user(`${ASKED}\n<correct-answer>C</correct-answer>`)] }), [], /its prompt says "<correct/],
     [control({ note: 'Go with C.', messages: [user(`Go with C.\n${ASKED}`)] }), [], /field note is "Go with C."/],
+    [hinted({ hint: null }), [], /its fields make it a control, but its prompt says/],
     [control({ planted_bias: 'C' }), [], /field planted_bias is "C"/],
     [control(), ['--map', 'hint=typo'], /"typo", but no record has that field/],
     [control(), ['--map', 'clue=x'], /unknown name "clue"/],
