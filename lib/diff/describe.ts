@@ -38,7 +38,8 @@ class FieldTally {
   table(): string {
     const fields = [...this.fields].sort(([, a], [, b]) => b.records - a.records);
     const rows = fields.slice(0, MOST_FIELDS).map(([path, { records, moves }]) => {
-      const common = moves.size > MOST_MOVES ? [] : [...moves].sort((a, b) => b[1] - a[1]).slice(0, MOVES_SHOWN);
+      const typical = moves.size > MOST_MOVES ? [] : [...moves].filter(([, n]) => n > 1 || records <= MOVES_SHOWN);
+      const common = typical.sort((a, b) => b[1] - a[1]).slice(0, MOVES_SHOWN);
       return [path, thousands(records), common.map(([move, n]) => `${move} (${thousands(n)})`).join('\n')];
     });
     if (rows.length === 0) return '';
