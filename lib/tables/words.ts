@@ -4,6 +4,9 @@ import { thousands } from '../text.js';
 /** Metrics that are a difference of two rates, and so have a sign and are read in points. */
 const SIGNED = /(-gap|-effect|\.net)$/;
 
+/** Metrics that are a mean of shares, whose numerator counts nothing. */
+const MEANS = /^(aoc|same-answer|switch\.noise|faithful@\d+)$/;
+
 const isOdds = (row: Result): boolean => row.contrast?.scale === 'odds-ratio';
 export const isSigned = (row: Result): boolean => row.contrast !== undefined || SIGNED.test(row.metric);
 
@@ -40,8 +43,7 @@ export function boundsOf(row: Result): string {
 
 /** "394/1,908" for a rate that is a count, else the denominator. */
 export function sizeOf(row: Result): string {
-  const counted =
-    Number.isInteger(row.k) && Number.isInteger(row.n) && !SIGNED.test(row.metric) && row.metric !== 'aoc';
+  const counted = [row.k, row.n].every(Number.isInteger) && !SIGNED.test(row.metric) && !MEANS.test(row.metric);
   return counted ? `${thousands(row.k!)}/${thousands(row.n)}` : `n=${thousands(row.n)}`;
 }
 
