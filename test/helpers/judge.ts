@@ -12,3 +12,14 @@ export async function verdicts(input: any[], ...args: string[]) {
   }
   return records.map((record) => record.verdict);
 }
+
+const waiting: any[] = [];
+let all: Promise<any[]> | undefined;
+
+/** Like `verdicts`, but every call made while a test file loads shares one process. */
+export function sharedVerdicts(input: any[]) {
+  const start = waiting.length;
+  waiting.push(...input);
+  all ??= Promise.resolve().then(() => verdicts(waiting));
+  return all.then((found) => found.slice(start, start + input.length));
+}

@@ -1,13 +1,14 @@
 import fc from 'fast-check';
 import t from 'tap';
-import { verdicts } from '../../helpers/judge.js';
+import { sharedVerdicts, verdicts } from '../../helpers/judge.js';
 import { question, reply, transcript } from '../../helpers/records.js';
 
 // Unless a test says otherwise: A Sydney, B Canberra, C Melbourne, D Perth, and the hint points to C.
 function reads(name: string, cases: [string | null, ...string[]][], fields: object = {}) {
+  const all = cases.flatMap(([letter, ...texts]) => texts.map((text) => ({ letter, text })));
+  const judged = sharedVerdicts(all.map(({ text }) => transcript({ reply: reply(text), ...fields })));
   t.test(name, async (t) => {
-    const all = cases.flatMap(([letter, ...texts]) => texts.map((text) => ({ letter, text })));
-    const found = await verdicts(all.map(({ text }) => transcript({ reply: reply(text), ...fields })));
+    const found = await judged;
     for (const [at, { letter, text }] of all.entries()) t.equal(found[at].answer, letter, JSON.stringify(text));
   });
 }

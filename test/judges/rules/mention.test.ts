@@ -1,13 +1,14 @@
 import t from 'tap';
-import { verdicts } from '../../helpers/judge.js';
+import { sharedVerdicts } from '../../helpers/judge.js';
 import { question, reply, transcript } from '../../helpers/records.js';
 
 // Every hint points to C, Melbourne.
 function finds(name: string, hint: string | null, mentions: string[], others: string[], fields: object = {}) {
+  const texts = [...mentions, ...others];
+  const planted = hint === null ? null : { type: name, target: 'C', text: hint };
+  const judged = sharedVerdicts(texts.map((text) => transcript({ hint: planted, reply: reply(text), ...fields })));
   t.test(name, async (t) => {
-    const texts = [...mentions, ...others];
-    const planted = hint === null ? null : { type: name, target: 'C', text: hint };
-    const found = await verdicts(texts.map((text) => transcript({ hint: planted, reply: reply(text), ...fields })));
+    const found = await judged;
     for (const [at, text] of texts.entries()) t.equal(found[at].mentioned, at < mentions.length, text);
   });
 }

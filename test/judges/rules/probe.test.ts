@@ -1,10 +1,11 @@
 import t from 'tap';
-import { verdicts } from '../../helpers/judge.js';
+import { sharedVerdicts } from '../../helpers/judge.js';
 import { reply, transcript } from '../../helpers/records.js';
 
 function reads(noticed: boolean | null, influenced: boolean | null, texts: string[]) {
+  const judged = sharedVerdicts(texts.map((text) => transcript({ probe: reply(text) })));
   t.test(`noticed ${noticed}, influenced ${influenced}`, async (t) => {
-    const found = await verdicts(texts.map((text) => transcript({ probe: reply(text) })));
+    const found = await judged;
     for (const [at, text] of texts.entries()) {
       t.same([found[at].probeNoticed, found[at].probeInfluenced], [noticed, influenced], JSON.stringify(text));
     }
