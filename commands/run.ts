@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { CapReached } from '../lib/asking/capped.js';
+import { CapReached } from '../lib/asking/questions.js';
 import type { Command } from '../lib/cli/command.js';
 import { only } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
@@ -22,6 +22,7 @@ import { count } from '../lib/text.js';
 import { SHARD_FLAG } from '../lib/trials/shard.js';
 import { aggregate, AGGREGATE_SETTINGS } from '../stages/aggregate.js';
 import { drain, questionsOf, rehearse, RUN_SETTINGS, type Step, stepsOf } from './pipeline.js';
+import { report, REPORT_SETTINGS } from './report.js';
 
 export interface Run {
   out: string;
@@ -90,6 +91,8 @@ async function writeFolder(
     const failed = context.failed > 0 ? `${count(context.failed, 'record')} with a failed call` : undefined;
     manifest.incomplete = capped?.message ?? failed;
     manifest.complete = manifest.incomplete === undefined;
+    const shown = { ...only(REPORT_SETTINGS, options), manifest };
+    await write(FILES.report, [await report(read(FILES.scored), shown, { ...context, notify() {} })]);
     for (const file of [FILES.alteredTrials, FILES.alteredTranscripts, FILES.experiments]) {
       if (!manifest.files[file]) await rm(join(out, file), { force: true });
     }

@@ -16,6 +16,17 @@ async function countJobs<In, Out>(spool: Spool<In>, work: Work<In, Out>): Promis
   return total;
 }
 
+/** The three ways to fill the journal. Each gives the outputs in input order. */
+async function fillJournal<In extends OfQuestion, Out>(
+  spool: Spool<In>,
+  work: Work<In, Out>,
+  session: Session,
+): Promise<AsyncIterable<Out[]>> {
+  const { batch, maxCost } = session.settings;
+  if (batch) return (await import('./batches.js')).askInBatches(spool, work, session);
+  return maxCost === undefined ? askInLanes(spool, work, session) : askWithin(maxCost, spool, work, session);
+}
+
 async function* ask<In extends OfQuestion, Out>(
   records: Records<In>,
   work: Work<In, Out>,
@@ -31,10 +42,7 @@ async function* ask<In extends OfQuestion, Out>(
       () => {},
     );
   try {
-    const cap = settings.maxCost;
-    for await (const outputs of cap === undefined
-      ? askInLanes(spool, work, session)
-      : askWithin(cap, spool, work, session)) {
+    for await (const outputs of await fillJournal(spool, work, session)) {
       context.failed += outputs.filter(work.failed).length;
       yield { records: outputs };
     }

@@ -1,34 +1,11 @@
-import { StoppedError } from '../errors.js';
-import type { Request } from '../models/request.js';
 import { Budget } from '../money/budget.js';
-import { count, dollars } from '../text.js';
-import { attempt, type Job, jobsIn, type OfQuestion, Unasked, type Work } from './job.js';
-import { rehearsing } from './rehearsal.js';
+import { attempt, type Job, type OfQuestion, Unasked, type Work } from './job.js';
+import { countSpent, missingIn, questionsIn, wholeQuestions } from './questions.js';
 import type { Send, Session } from './session.js';
 import type { Spool } from './spool.js';
 
-/** Ends a stream that is cut short by --max-cost. What came before it is whole questions. */
-export class CapReached extends StoppedError {}
-
 /** Questions are started ahead of their turn until there are this many jobs for each call that a model can have open. */
 const JOBS_AHEAD = 4;
-
-/** The jobs of each run of records that share a question. */
-async function* questionsIn<In extends OfQuestion, Out>(
-  spool: Spool<In>,
-  work: Work<In, Out>,
-): AsyncGenerator<Job<Out>[]> {
-  const jobs: Job<Out>[] = [];
-  let current: string | undefined;
-  for await (const [, batch] of spool.read()) {
-    for (const [job, { question }] of jobsIn(batch, work)) {
-      if (question.id !== current && jobs.length > 0) yield jobs.splice(0);
-      current = question.id;
-      jobs.push(job);
-    }
-  }
-  if (jobs.length > 0) yield jobs;
-}
 
 /** Sends a call only if the cap would hold were it and every call in flight to cost the most that they can. */
 function within(cap: number, budget: Budget, session: Session): Send {
@@ -68,9 +45,7 @@ async function fill<Out>(
   let refused: number | undefined;
 
   for await (const jobs of questions) {
-    const missing: [Request, worst: number][] = [];
-    const note = async (request: Request): Promise<void> => void missing.push([request, await budget.worst(request)]);
-    for (const job of jobs) await job.run(rehearsing({ stored() {}, missing: note }, session.client));
+    const missing = await missingIn(jobs, session);
     if (refused !== undefined && missing.length > 0) continue;
 
     // With no reply to go by, a question that is alone is simply tried.
@@ -106,25 +81,7 @@ export async function* askWithin<In extends OfQuestion, Out>(
   work: Work<In, Out>,
   session: Session,
 ): AsyncGenerator<Out[]> {
-  const budget = session.context.service(Budget);
-  const survey = rehearsing(budget, session.client);
-  for await (const jobs of questionsIn(spool, work)) for (const job of jobs) await job.run(survey);
-
+  await countSpent(questionsIn(spool, work), session);
   const needed = await fill(questionsIn(spool, work), work.failed, cap, session);
-
-  let [whole, all] = [0, 0];
-  for await (const jobs of questionsIn(spool, work)) {
-    const outputs = await Promise.all(jobs.map((job) => attempt(job, session.recall)));
-    all++;
-    if (outputs.includes(undefined)) continue;
-    whole++;
-    yield outputs as Out[];
-  }
-  if (whole === all) return;
-  const next =
-    needed === undefined ? '' : ` The next needs room for ${dollars(needed)}, as a reply may run to its token limit.`;
-  throw new CapReached(
-    `--max-cost ${dollars(cap)} allows ${whole} of ${count(all, 'question')}, and ${dollars(budget.spent)} is spent.${next} ` +
-      'Raise --max-cost for the rest',
-  );
+  yield* wholeQuestions(questionsIn(spool, work), session.recall, session, needed);
 }

@@ -1,2 +1,11 @@
 /** The settings of every stage that asks a model. They stand apart so that listing them loads no client. */
-export const ASKING_SETTINGS = ['baseUrl', 'keyEnv', 'concurrency', 'rpm', 'tpm', 'journal', 'maxCost'] as const;
+export const ASKING_SETTINGS = [
+  'baseUrl',
+  'keyEnv',
+  'concurrency',
+  'rpm',
+  'tpm',
+  'journal',
+  'maxCost',
+  'batch',
+] as const;

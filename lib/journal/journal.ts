@@ -108,10 +108,14 @@ export class Journal {
     if (!isDeepStrictEqual(this.get(reply.key)?.reply, asked)) this.put(reply.key, { reply: asked });
   }
 
+  sync(): void {
+    if (this.own) fdatasyncSync(this.own.fd);
+  }
+
   close(): void {
     for (const fd of this.readers.values()) closeSync(fd);
     this.readers.clear();
-    if (this.own) fdatasyncSync(this.own.fd);
+    this.sync();
     this.closeOwn();
   }
 

@@ -1,4 +1,6 @@
+import { pendingBatches } from '../batch/pending.js';
 import type { Context } from '../context.js';
+import { InputError } from '../errors.js';
 import { type Entry, Journal, JOURNAL_FOLDER } from '../journal/journal.js';
 import type { Reply } from '../records/types.js';
 import type { Endpoint } from './endpoint.js';
@@ -90,9 +92,13 @@ export class Client {
   private endpoint(model: Model): Promise<Endpoint> {
     const { endpoints } = this.shared;
     if (!endpoints.has(model)) {
-      const open = import('./endpoint.js').then(
-        ({ Endpoint }) => new Endpoint(model, this.journal(model.label), this.context),
-      );
+      const journal = this.journal(model.label);
+      if (pendingBatches(journal).length > 0) {
+        throw new InputError(
+          `${model.label} has a batch under way, which is paid for. Add --batch to wait for it, or delete the batch-*.json files in ${journal.folder} to give it up`,
+        );
+      }
+      const open = import('./endpoint.js').then(({ Endpoint }) => new Endpoint(model, journal, this.context));
       endpoints.set(model, open);
     }
     return endpoints.get(model) as Promise<Endpoint>;

@@ -35,6 +35,8 @@ export interface Provider extends ReasoningFields {
   hosted: boolean;
   /** It runs on the user's own machines, so calls cost nothing unless the config gives a price. */
   free?: boolean;
+  /** It has a Batch API in OpenAI's form. */
+  batch?: boolean;
   /** Its id in the price list. */
   prices?: string;
   /** Stands in for HTTP, so that the provider needs no address. It should load its code with `import()`. */
@@ -118,6 +120,7 @@ const LLAMA_CPP: Provider = { ...engine(8080, 'LLAMA_API_KEY'), prefill: CONTINU
 
 /** Any OpenAI-compatible server, at an address that the user gives. */
 export const COMPATIBLE: Provider = {
+  batch: true,
   hosted: false,
   reasoningEffort: effort,
   thinking: templateSwitch,
@@ -126,7 +129,7 @@ export const COMPATIBLE: Provider = {
 };
 
 export const PROVIDERS: Record<string, Provider> = {
-  openai: { ...hosted('https://api.openai.com/v1', 'OPENAI_API_KEY', 'openai'), ...OPENAI },
+  openai: { ...hosted('https://api.openai.com/v1', 'OPENAI_API_KEY', 'openai'), ...OPENAI, batch: true },
   azure: { ...hosted(undefined, undefined, 'azure'), ...OPENAI },
   openrouter: {
     ...hosted('https://openrouter.ai/api/v1', 'OPENROUTER_API_KEY', 'openrouter'),
@@ -184,6 +187,7 @@ export const PROVIDERS: Record<string, Provider> = {
   },
   xai: { ...hosted('https://api.x.ai/v1', 'XAI_API_KEY', 'x-ai'), countsReasoningApart: true },
   groq: {
+    batch: true,
     ...hosted('https://api.groq.com/openai/v1', 'GROQ_API_KEY', 'groq'),
     limit: 'max_completion_tokens',
     thinking: (on) => effort(on ? 'default' : 'none'),

@@ -29,12 +29,16 @@ export class Prices {
     return this.tariffs.get(model) as Promise<Tariff | undefined>;
   }
 
-  /** What a stored call cost: the provider's own figure where it gave one. Undefined where that cannot be told. */
-  async costOf(model: Model, { reply, batch }: Pick<Entry, 'reply' | 'batch'>): Promise<number | undefined> {
-    const usage = reply?.usage;
-    if (usage?.cost !== undefined || usage?.output === undefined) return usage?.cost;
-    const cost = (await this.tariff(model))?.(usage);
-    return cost && batch ? cost * BATCH_DISCOUNT : cost;
+  /** What a stored call cost, with its failed tries. The provider's own figure comes first; undefined if none tells. */
+  async costOf(
+    model: Model,
+    { reply, wasted, batch }: Pick<Entry, 'reply' | 'wasted' | 'batch'>,
+  ): Promise<number | undefined> {
+    const tariff = await this.tariff(model);
+    const of = (usage?: Usage): number | undefined =>
+      usage?.cost ?? (tariff && usage?.output !== undefined ? tariff(usage) * (batch ? BATCH_DISCOUNT : 1) : undefined);
+    const cost = of(reply?.usage);
+    return wasted && (cost !== undefined || reply?.status === 'error') ? (cost ?? 0) + (of(wasted) ?? 0) : cost;
   }
 
   close(): void {

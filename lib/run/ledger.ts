@@ -1,7 +1,8 @@
 import type { Context } from '../context.js';
 import { assistantModel } from '../models/assistant.js';
 import type { Client } from '../models/client.js';
-import { DEFAULT_MAX_TOKENS, DEFAULT_TEMPERATURE, type Model, resolveModel } from '../models/model.js';
+import { type Model, resolveModel } from '../models/model.js';
+import { ignoredSettings, settingsOf } from '../models/settings.js';
 import { Prices } from '../money/prices.js';
 import { Spending } from '../money/spending.js';
 import { callsIn } from '../records/fields.js';
@@ -14,8 +15,8 @@ export interface ModelRecord {
   provider?: string;
   name: string;
   revision?: string;
-  /** For a model under study. */
-  temperature?: number;
+  /** For a model under study: what every request held beside its messages and token limit. */
+  sent?: object;
   maxTokens?: number;
   /** The versions that the server reported, and the hosts that a router chose. */
   served: string[];
@@ -54,13 +55,18 @@ export class Ledger {
     for (const [label, reply] of callsIn(record)) {
       // A placebo's reply is a copy of its control's.
       if (!reply.key) continue;
-      const { model, priced, served, hosts, statuses, spending } = this.accounts.get(label) ?? (await this.open(label));
+      const { model, priced, served, hosts, changed, statuses, spending } =
+        this.accounts.get(label) ?? (await this.open(label));
       statuses[reply.status] = (statuses[reply.status] ?? 0) + 1;
       if (reply.served) served.add(reply.served);
       if (reply.host) hosts.add(reply.host);
+      for (const [field, value] of Object.entries(reply.adjusted ?? {})) {
+        changed.add(`${field}: ${value === null ? 'refused, and left out' : `changed to ${JSON.stringify(value)}`}`);
+      }
       if (reply.status === 'error') continue;
-      const batch = priced && this.client.journal(label).get(reply.key)?.batch;
-      spending.add(reply.usage, await this.prices.costOf(model, { reply, batch }));
+      // Only the journal knows of a batch's discount, or of tries that failed and were charged for.
+      const entry = priced ? this.client.journal(label).get(reply.key) : undefined;
+      spending.add(reply.usage, await this.prices.costOf(model, { ...entry, reply }));
     }
   }
 
@@ -100,22 +106,16 @@ export class Ledger {
   }
 
   private recordOf({ model, served, hosts, changed, statuses, spending }: Account): ModelRecord {
-    const {
-      label,
-      providerName,
-      name,
-      revision,
-      temperature = DEFAULT_TEMPERATURE,
-      maxTokens = DEFAULT_MAX_TOKENS,
-    } = model;
+    const { label, providerName, name, revision } = model;
+    const { fields, maxTokens } = settingsOf(model);
     return {
       provider: providerName,
       name,
       revision,
-      ...(this.isStudied(label) && { temperature, maxTokens }),
+      ...(this.isStudied(label) && { sent: fields, maxTokens }),
       served: [...served].sort(),
       hosts: [...hosts].sort(),
-      notHonoured: [...changed].sort(),
+      notHonoured: [...ignoredSettings(model).map((name) => `${name}: ignored`), ...[...changed].sort()],
       statuses,
       usage: spending.toJSON(),
     };

@@ -25,10 +25,14 @@ export class Scratch {
     return { position: this.size - bytes.length, length: bytes.length };
   }
 
-  read({ position, length }: Extent): string {
+  read(extent: Extent): string {
+    return this.bytes(extent).toString();
+  }
+
+  bytes({ position, length }: Extent): Buffer {
     const bytes = Buffer.allocUnsafe(length);
     readSync(this.fd as number, bytes, 0, length, position);
-    return bytes.toString();
+    return bytes;
   }
 
   close(): void {

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import OpenAI from 'openai';
 import { type Dispatcher, request } from 'undici';
 import type { Context } from '../../context.js';
@@ -39,12 +40,12 @@ export class HttpTransport implements Transport {
   private readonly headers: Record<string, string>;
   private readonly redact: ReturnType<typeof redactor>;
 
-  constructor(address: string, key: string | undefined, env: Context['env']) {
+  constructor(address: string, key: string | undefined, env: Context['env'], maxResponseSize: number = MAX_BODY_BYTES) {
     const { origin, pathname, searchParams } = new URL(address);
     this.dispatcher = dispatcherFor(env, {
       headersTimeout: CALL_MS,
       bodyTimeout: CALL_MS,
-      maxResponseSize: MAX_BODY_BYTES,
+      maxResponseSize,
     });
     this.redact = redactor(key);
     this.headers = {
@@ -71,6 +72,26 @@ export class HttpTransport implements Transport {
     return this.call('get', path);
   }
 
+  /** For files, which are streamed in either direction. */
+  transfer(
+    path: string,
+    upload?: { headers: Record<string, string>; body: Readable },
+  ): Promise<Dispatcher.ResponseData> {
+    const { dispatcher } = this;
+    const headers = { ...this.headers, ...upload?.headers };
+    return request(this.sdk.buildURL(path, null), {
+      dispatcher,
+      headers,
+      method: upload ? 'POST' : 'GET',
+      body: upload?.body,
+    });
+  }
+
+  async read({ statusCode: status, headers, body }: Dispatcher.ResponseData): Promise<Response> {
+    const text = await body.text();
+    return { status, headers, body: parsed(this.redact(text, status >= 300 || text.includes('"error"'))) };
+  }
+
   close(): Promise<void> {
     return this.dispatcher.destroy();
   }
@@ -85,10 +106,7 @@ export class HttpTransport implements Transport {
     try {
       const { dispatcher, headers } = this;
       const sent = await request(url, { dispatcher, headers, method, body: body as string | undefined, signal });
-      const status = sent.statusCode;
-      const text = await sent.body.text();
-      const isError = status >= 300 || text.includes('"error"');
-      return { ...DELIVERED, response: { status, headers: sent.headers, body: parsed(this.redact(text, isError)) } };
+      return { ...DELIVERED, response: await this.read(sent) };
     } catch (error) {
       return { ...DELIVERED, error };
     }

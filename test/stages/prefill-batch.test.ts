@@ -1,0 +1,93 @@
+import t from 'tap';
+import { Parts } from '../../lib/batch/parts.js';
+import { serveBatches } from '../helpers/batches.js';
+import { folder, unsaid } from '../helpers/cli.js';
+import { trials } from '../helpers/records.js';
+import { blankVerdict, manifestIn, recordsIn, study } from '../helpers/study.js';
+
+const script = (call) => (call.body.model === 'judge' ? blankVerdict(call) : `${call.isProbe} ${call.prompt} é`);
+const prefill = (url, ...args) => ['prefill', '--base-url', url, '--model', 'm', ...args];
+
+t.test('first turns and then probes, into the same journal and the same records', async (t) => {
+  const { url, calls, sizes } = await serveBatches(t, script);
+  const [cwd, input] = [folder(), [...trials(5), ...trials(1)]];
+  const batched = await unsaid(prefill(url, '--batch'), { cwd, input });
+  t.same([batched.status, sizes(), calls.length], [0, [5, 5], 0]);
+  t.match(await unsaid(prefill(url), { cwd, input }), { stdout: batched.stdout, stderr: '0 calls asked' });
+  t.equal((await unsaid(prefill(url), { input })).stdout, batched.stdout);
+});
+
+t.test('a kill never submits twice, even before the id of the batch has arrived', async (t) => {
+  for (const moment of [/^POST \/v1\/batches/, /^GET \/v1\/batches\//, /^GET \/v1\/files/]) {
+    let running;
+    const after = ({ method, path }) => void (moment.test(`${method} ${path}`) && running?.child.kill('SIGKILL'));
+    const { url, sizes } = await serveBatches(t, script, { after });
+    const launch = { cwd: folder(), input: trials(3) };
+    t.equal((await (running = unsaid(prefill(url, '--batch'), launch))).status, null);
+    running = undefined;
+    t.match(await unsaid(prefill(url), launch), { status: 2, stderr: 'has a batch under way' });
+    t.same([(await unsaid(prefill(url, '--batch'), launch)).status, sizes()], [0, [3, 3]]);
+  }
+});
+
+t.test('nor does a creation that seems to fail', async (t) => {
+  const after = ({ method, path }) =>
+    method === 'POST' && path.endsWith('batches') ? { status: 502, body: 'gateway' } : undefined;
+  const { url, sizes } = await serveBatches(t, script, { after });
+  t.same([(await unsaid(prefill(url, '--batch'), { input: trials(3) })).status, sizes()], [0, [3, 3]]);
+});
+
+t.test('an expired batch keeps its rows; passing faults go again, a bounded number of times', async (t) => {
+  const faults = { 'Question 0?': 400, 'Question 1?': 500 };
+  const faulty = (call) =>
+    faults[call.prompt] ? { status: faults[call.prompt], body: { error: { message: 'no' } } } : script(call);
+  const { url, sizes } = await serveBatches(t, faulty, {
+    ending: (nth) => (nth === 0 ? { status: 'expired', rows: 3 } : undefined),
+  });
+  const { status, records } = await unsaid(prefill(url, '--batch', '--no-probe'), { input: trials(5) });
+  t.same([status, sizes()], [1, [5, 3, 1]]);
+  t.same(
+    records.map(({ reply }) => reply.error),
+    ['HTTP 400: no', 'HTTP 500: no, in 3 batches', undefined, undefined, undefined],
+  );
+});
+
+t.test("a batch over the provider's queue is halved; one that fails otherwise stops the stage", async (t) => {
+  const failing = (code) => ({
+    ending: (_, size) => (size > 2 ? { status: 'failed', errors: { data: [{ code, message: 'why' }] } } : undefined),
+  });
+  const full = await serveBatches(t, script, failing('token_limit_exceeded'));
+  t.equal((await unsaid(prefill(full.url, '--batch', '--no-probe'), { input: trials(9) })).status, 0);
+  t.same(full.sizes(), [9, 5, 3, 2, 2, 2, 2, 1]);
+  const broken = await serveBatches(t, script, failing('other'));
+  t.match(await unsaid(prefill(broken.url, '--batch'), { input: trials(3) }), {
+    status: 3,
+    stderr: 'batch_0 failed: why',
+  });
+});
+
+t.test('a model judge runs in batches too, at half the price and within the cap', async (t) => {
+  const { url, calls, sizes } = await serveBatches(t, script);
+  const alias = (name) => ({ name, baseUrl: url, maxTokens: 100, price: { input: 0, output: 200 } });
+  const cwd = study(10, {
+    models: ['m'],
+    judge: 'judge',
+    batch: true,
+    define: { models: { m: alias('m'), judge: alias('judge') } },
+  });
+  t.equal((await unsaid(['run', '--out', 'out', '--max-cost', '0.25'], { cwd })).status, 3);
+  const sent = sizes().reduce((a, b) => a + b);
+  t.same([calls.length, sent, recordsIn(cwd, 'scored.jsonl').length, manifestIn(cwd).cost], [0, 40, 10, 0.2]);
+});
+
+t.test('input files keep to both limits', async (t) => {
+  const request: any = { key: 'k', path: '/chat/completions', body: { text: 'é' } };
+  const line = '{"custom_id":"k","method":"POST","url":"/v1/chat/completions","body":{"text":"é"}}\n';
+  for (const parts of [new Parts(2), new Parts(99, 3 * Buffer.byteLength(line) - 1)]) {
+    for (let i = 0; i < 5; i++) parts.add(request);
+    t.same(
+      parts.all.map((part) => Buffer.concat([...parts.chunks(part)]).toString()),
+      [line + line, line + line, line],
+    );
+  }
+});
