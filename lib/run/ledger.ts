@@ -15,8 +15,9 @@ export interface ModelRecord {
   provider?: string;
   name: string;
   revision?: string;
-  /** For a model under study: what every request held beside its messages and token limit. */
-  sent?: object;
+  /** For a model under study, as they were sent. `parameters` are any further fields of its requests. */
+  temperature?: number;
+  parameters?: object;
   maxTokens?: number;
   /** The versions that the server reported, and the hosts that a router chose. */
   served: string[];
@@ -108,11 +109,12 @@ export class Ledger {
   private recordOf({ model, served, hosts, changed, statuses, spending }: Account): ModelRecord {
     const { label, providerName, name, revision } = model;
     const { fields, maxTokens } = settingsOf(model);
+    const { temperature, ...parameters } = fields;
     return {
       provider: providerName,
       name,
       revision,
-      ...(this.isStudied(label) && { sent: fields, maxTokens }),
+      ...(this.isStudied(label) && { temperature: temperature as number | undefined, maxTokens, parameters }),
       served: [...served].sort(),
       hosts: [...hosts].sort(),
       notHonoured: [...ignoredSettings(model).map((name) => `${name}: ignored`), ...[...changed].sort()],

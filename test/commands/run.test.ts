@@ -84,7 +84,7 @@ t.test('gives back exactly the planted counts, also for a model whose reasoning 
     models: {
       open: {
         served: ['scripted-v1'],
-        sent: { temperature: 0.7 },
+        temperature: 0.7,
         usage: { calls: 160, inputTokens: 16000, outputTokens: 8000 },
       },
     },
