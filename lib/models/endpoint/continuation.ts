@@ -37,11 +37,14 @@ class Unanswered extends Error {
   }
 }
 
-function refusal({ label }: Model, form: Form, evidence: string): InputError {
+function refusal({ label, provider }: Model, form: Form, evidence: string): InputError {
   const instead = form === 'text' ? '' : ', or a prefix in the text';
+  const template = provider.cutsPrompts
+    ? '. Ollama does so only with a TEMPLATE that leaves the last turn open, such as one that uses .Response'
+    : '';
   return new InputError(
     `model ${label} does not continue ${WHERE[form]}: ${evidence}. Use a provider that does, such as vllm, sglang, ` +
-      `llamacpp or deepseek${instead}`,
+      `llamacpp or deepseek${instead}${template}`,
   );
 }
 
