@@ -22,7 +22,10 @@ export interface Manifest {
   data: { source?: string; questions?: number; sha256?: string };
   /** The config with the flags over it. */
   settings: Config;
-  prompts: { conditions: Record<string, string>; hints: Record<string, HintDefinition> } & typeof prompts;
+  prompts: { conditions: Record<string, string>; hints: Record<string, HintDefinition> } & Record<
+    'instruction' | 'probe',
+    string
+  >;
   judges: string[];
   models: Record<string, ModelRecord>;
   trials?: number;
