@@ -11,14 +11,14 @@ const MOST_MATCHES = 200;
 const LONGEST_PATTERN = 5000;
 
 export function patternOf(words: string, flags: string): RegExp {
-  return new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
+  return new RegExp(words.slice(0, LONGEST_PATTERN).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), flags);
 }
 
 function startsOf(text: string, { quote, kind }: Mark): number[] {
   if (!quote) return [];
   // A hint may be a mark that stands in every example.
   if (kind === 'search' || kind === 'hint') {
-    const matches = text.matchAll(patternOf(quote.slice(0, LONGEST_PATTERN), kind === 'search' ? 'gi' : 'g'));
+    const matches = text.matchAll(patternOf(quote, kind === 'search' ? 'gi' : 'g'));
     return [...matches].slice(0, MOST_MATCHES).map(({ index }) => index);
   }
   // A reply commits to its answer at the end, and may have tried the same words on the way.

@@ -23,8 +23,8 @@ function healthOf(health: Health, view: View): Content[] {
   return [
     html`<a href="${linkTo(view)}">${view.model}</a>`,
     thousands(trials),
-    ...(Object.keys(TROUBLES) as Trouble[]).map(cell),
     isAiling(health) ? html`<span class="flag">${percent(lost / trials)}${FLAG}</span>` : percent(lost / trials),
+    ...(Object.keys(TROUBLES) as Trouble[]).map(cell),
     kinds.map(([kind, n]) => (kinds.length > 1 ? `${kind} ${thousands(n)}` : kind)).join(', '),
   ];
 }
@@ -54,16 +54,16 @@ function costs(bills: Bill[], total?: number | null): Html {
   }
   const rows = bills.map(({ model, served, usage }) => [
     model,
-    served.join(', '),
-    ...[usage.calls, usage.inputTokens, usage.outputTokens].map(thousands),
     costOf(usage),
+    ...[usage.calls, usage.inputTokens, usage.outputTokens].map(thousands),
+    served.join(', '),
   ]);
-  return html`${table('Cost', ['Model', 'Served as', 'Calls', 'Tokens in', 'Tokens out', 'Cost'], rows, 'counts')}
+  return html`${table('Cost', ['Model', 'Cost', 'Calls', 'Tokens in', 'Tokens out', 'Served as'], rows, 'counts')}
   ${typeof total === 'number' && html`<p>In all, <b>${dollars(total)}</b>.</p>`}`;
 }
 
 function troubles(models: Map<string, Health>, noun: string, view: View): Html | false {
-  const headings = ['Model', noun, ...Object.values(TROUBLES).map(([heading]) => heading), 'Lost', 'Reasoning shown'];
+  const headings = ['Model', noun, 'Lost', ...Object.values(TROUBLES).map(([heading]) => heading), 'Reasoning shown'];
   const rows = inOrder(models).map(([model, health]) => healthOf(health, { ...view, model }));
   return models.size > 0 && table(`${noun} by model`, headings, rows, 'counts');
 }

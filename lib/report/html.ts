@@ -22,7 +22,8 @@ function sourceOf(content: Content): string {
 }
 
 export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
-  return new Html(strings.map((part, index) => part.replace(/\n\s+/g, '\n') + sourceOf(values[index])).join(''));
+  // Adding strings, unlike joining them, makes no copy of the megabytes of transcripts.
+  return new Html(strings.reduce((all, part, at) => all + part.replace(/\n\s+/g, '\n') + sourceOf(values[at]), ''));
 }
 
 /** A table that scrolls sideways where it must. The first cell of each row is its heading. */

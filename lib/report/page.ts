@@ -129,6 +129,6 @@ export function pageHtml(page: Page): string {
           <footer class="note">Made by unsaid ${version}.</footer>
           ${inline('script', sample.json.source, ' type="application/json" id="data"')} ${inline('script', SCRIPT)}
         </body>
-      </html> `.source.trimEnd() + '\n'
+      </html>`.source + '\n'
   );
 }

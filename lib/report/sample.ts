@@ -20,8 +20,9 @@ const LARGEST_SHARE = 0.1;
 const SILENT_WEIGHT = 4;
 
 interface Candidate extends Extent {
-  key: string;
   rank: number;
+  /** The hash of what it shares with its control. */
+  pair: number;
 }
 
 interface Stratum {
@@ -115,7 +116,7 @@ export class Sample {
     const extent = this.disk.write(`${JSON.stringify(head)}\n${jsonOf(record)}`);
     if (control) this.controls.push(hashOf(pair), extent.position, extent.length);
     if (rank >= stratum.bar) return;
-    stratum.kept.push({ key, rank, ...extent });
+    stratum.kept.push({ rank, pair: hashOf(pair), ...extent });
     if (++this.held >= this.pruneAt) this.prune();
   }
 
@@ -123,7 +124,7 @@ export class Sample {
     const queue = this.prune();
     const controls = this.controlsOf(queue);
     const places = new Map<string, number>();
-    const entries: string[] = [];
+    let entries = '';
     let room = this.limits.bytes;
     for (const candidate of queue) {
       const trial = this.load(candidate);
@@ -135,10 +136,11 @@ export class Sample {
       if ((room -= size) < 0) break;
       for (const one of fresh) {
         const link = control && one === trial ? `,"control":${places.get(control.key)}` : '';
-        places.set(one.key, entries.push(`{"trial":${one.json}${link}}`) - 1);
+        entries += `${entries && ',\n'}{"trial":${one.json}${link}}`;
+        places.set(one.key, places.size);
       }
     }
-    return { trials: entries.length, json: new Html(`[${entries.join(',\n')}]`) };
+    return { trials: places.size, json: new Html(`[${entries}]`) };
   }
 
   close(): void {
@@ -177,7 +179,7 @@ export class Sample {
   }
 
   private controlsOf(queue: Candidate[]): Map<string, Extent & { key: string }> {
-    const wanted = new Set(queue.map((candidate) => hashOf(this.load(candidate).pair)));
+    const wanted = new Set(queue.map(({ pair }) => pair));
     const found = new Map<string, Extent & { key: string }>();
     for (let at = 0; at < this.controls.length; at += 3) {
       const [hash, position, length] = this.controls.slice(at, at + 3) as [number, number, number];

@@ -100,7 +100,7 @@ t.test('trials that were left out are flagged in the findings, the figure and th
   t.match(page.text('.findings'), '9/18; † over 5% left out, so it could be 45.0 to 55.0');
   t.match(page.text('#acknowledgment svg'), /50\.0%†.*Over 5% of the trials were left out/);
   t.match(page.text('.cautions'), '2 of 20 trials failed');
-  t.equal(page.text('#health tbody td'), '20 | 0 | 2 | 0 | 0 | 0 | 0 | 10.0%† | none');
+  t.equal(page.text('#health tbody td'), '20 | 10.0%† | 0 | 2 | 0 | 0 | 0 | 0 | none');
   t.notMatch((await pageOf(input.slice(0, 18))).text('body > main'), '†');
 
   const counted = await pageOf(input, { countFailed: true });

@@ -112,10 +112,10 @@ export class Canvas {
   }
 
   /** A thin line from a point to its label, which had to stand aside. */
-  leader(stroke: string, x: number, y: number, dx: number, dy: number): void {
+  leader(colour: string, x: number, y: number, dx: number, dy: number): void {
     const [length, rotate] = [Math.hypot(dx, dy), (Math.atan2(dx, -dy) * 180) / Math.PI];
-    this.add(Plot.vector([0], { ...this.at(x, y), length, rotate, anchor: 'start', r: 0, stroke, strokeWidth: 0.8 }));
-    this.swatch(stroke, x, y, { r: 2 });
+    this.add(Plot.vector([0], { ...this.at(x, y), length, rotate, anchor: 'start', r: 0, strokeWidth: 0.6 }));
+    this.swatch(colour, x, y, { r: 2.8, stroke: 'currentColor', strokeWidth: 0.6 });
   }
 
   link(target: Target): void {

@@ -18,7 +18,7 @@ const PIN = 7;
 type Spot = [x: number, y: number];
 
 /** Where a number may stand, from its point, if it would hide another. */
-const ASIDE = [0, 14, 26].flatMap((step): Spot[] => [
+const ASIDE = [0, 17, 29].flatMap((step): Spot[] => [
   [step, -step],
   [-step, step],
   [step, step],
@@ -91,9 +91,13 @@ class Plane {
     const inside = ([dx, dy]: Spot): boolean =>
       Math.abs(x + dx - LEFT - this.width / 2) < this.width / 2 && Math.abs(y + dy - TOP - HEIGHT / 2) < HEIGHT / 2;
     const [dx, dy] = ASIDE.filter(inside).find(free) ?? [0, 0];
-    if (dx || dy) this.canvas.leader(colourAt(index), x, y, dx, dy);
+    if (dx || dy) {
+      // A bare number, since a disc there would pass for the point.
+      this.canvas.leader(colourAt(index), x, y, dx * 0.7, dy * 0.7);
+      this.canvas.text(String(index + 1), x + dx, y + dy, { textAnchor: 'middle', fontSize: 10.5, fontWeight: 700 });
+    } else this.numeral(index, x, y);
     this.pins.push([x + dx, y + dy]);
-    this.numeral(index, x + dx, y + dy);
+
     this.canvas.link({ ...(this.entries[index] as Entry), box: [x + dx - 9, y + dy - 9, 18, 18], spare: true });
   }
 
