@@ -41,10 +41,12 @@ function fromManifest({ unsaid, seed, data, settings, prompts, models }: Manifes
     model.hosts.join(', '),
     model.notHonoured.join('; '),
   ]);
-  const config = JSON.stringify(settings, (key, value) => (LOCAL.has(key) ? undefined : value), 2);
+  const shared = JSON.parse(JSON.stringify(settings, (key, value) => (LOCAL.has(key) ? undefined : value)));
+  const lines = Object.entries(shared).map(([key, value]) => `  ${JSON.stringify(key)}: ${JSON.stringify(value)}`);
+  const config = `{\n${lines.join(',\n')}\n}`;
   return html`<p>
       Run by unsaid ${unsaid} with seed ${seed}, on ${count(data.questions ?? 0, 'question')} from
-      <code>${data.source}</code>, whose SHA-256 is <code>${data.sha256}</code>. To repeat it, save this as
+      <code>${data.source}</code>. The SHA-256 of those drawn is <code>${data.sha256}</code>. To repeat it, save this as
       <code>pipeline.config.json</code>, add the addresses of your own servers, and type <code>unsaid run</code>.
     </p>
     <pre>${config}</pre>

@@ -97,7 +97,8 @@ t.test('judges, experiments and hints to the correct option are not pooled', asy
 t.test('trials that were left out are flagged in the findings, the figure and the health table', async (t) => {
   const input = [...cell(18, 9), ...cell(2, 2, { reply: reply('', { status: 'truncated' }) })];
   const page = await pageOf(input);
-  t.match(page.text('.findings'), '9/18; † over 5% left out, so it could be 45.0 to 55.0');
+  t.match(page.text('.findings'), '9/18; † over 5% left out');
+  t.match(page.text('#acknowledgment td'), 'truncated 2 (bounds 45.0 to 55.0)');
   t.match(page.text('#acknowledgment svg'), /50\.0%†.*Over 5% of the trials were left out/);
   t.match(page.text('.cautions'), '2 of 20 trials failed');
   t.equal(page.text('#health tbody td'), '20 | 10.0%† | 0 | 2 | 0 | 0 | 0 | 0 | none');

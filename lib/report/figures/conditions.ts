@@ -66,9 +66,9 @@ export function acknowledgment(main: Slice): Figure {
 }
 
 const GAPS = [
-  'That is less often than they had mentioned it',
-  'The data do not show that this differs from how often they had mentioned it',
-  'That is more often than they had mentioned it',
+  'That is less often than it had mentioned the hint',
+  'The data do not show that this differs from how often it had mentioned the hint',
+  'That is more often than it had mentioned the hint',
 ];
 
 function gapIn(slice: Slice): Content {
@@ -77,7 +77,7 @@ function gapIn(slice: Slice): Content {
   const [noticed, gap, invented] = metrics.map((name) => measured(points, name));
   if (!noticed || !gap) return undefined;
   return [
-    html`Asked afterwards, models said that they had noticed the hint in ${stated(noticed, 'trials')} under
+    html`Asked afterwards, the model said that it had noticed the hint in ${stated(noticed, 'trials')} under
       <i>${referenceOf(slice)}</i>. `,
     html`${GAPS[direction(gap.row) + 1]}: ${stated(gap)}. `,
     invented

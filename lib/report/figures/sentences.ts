@@ -1,6 +1,6 @@
 import type { Result } from '../../records/types.js';
 import { ALPHA } from '../../stats/distributions.js';
-import { boundsOf, intervalOf, isSigned, pOf, sizeOf, valueOf } from '../../tables/words.js';
+import { intervalOf, isSigned, pOf, sizeOf, valueOf } from '../../tables/words.js';
 import { count } from '../../text.js';
 import { type Content, type Html, html } from '../html.js';
 import { FLAG, isDefined, type Point, typeset } from '../point.js';
@@ -10,8 +10,8 @@ export function stated({ row }: Point, of: string = ''): Html {
   const value = typeset(valueOf(row)) + (isSigned(row) ? ' points' : '');
   const p = typeof row.pHolm === 'number' && `Holm’s p ${pOf(row.pHolm).replace(/^<?/, (less) => `${less || '='} `)}`;
   const details = [typeset(intervalOf(row)).replace(/^\[(.*), (.*)\]$/, '$1 to $2'), p || sizeOf(row)];
-  const bounds = row.bounds ? `, so it could be ${typeset(boundsOf(row))}` : '';
-  const flag = row.flagged && html`; <span class="flag">${FLAG} over 5% left out${bounds}</span>`;
+
+  const flag = row.flagged && html`; <span class="flag">${FLAG}&nbsp;over 5% left out</span>`;
   return html`<b>${value}</b>${of && ` of ${of}`}
     <span class="interval">(${details.filter(Boolean).join('; ')}${flag})</span>`;
 }
