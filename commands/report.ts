@@ -8,6 +8,7 @@ import { InputError } from '../lib/errors.js';
 import { readTrials } from '../lib/metrics/analysis.js';
 import type { Scored } from '../lib/records/types.js';
 import { Census } from '../lib/report/census.js';
+import type { Page } from '../lib/report/page.js';
 import { Sample } from '../lib/report/sample.js';
 import { FILES } from '../lib/run/folder.js';
 import { type Manifest, readManifest } from '../lib/run/manifest.js';
@@ -25,6 +26,20 @@ export type ReportOptions = Options<typeof REPORT_SETTINGS> & {
 const COUNTING_FAILED =
   'what could not be told is counted as “no”, and no answer as WRONG (--count-failed), to compare with the published study';
 
+/** All that the page needs of the store, which can then be freed before the transcripts are loaded. */
+async function measure(
+  records: Input<Scored>,
+  countFailed: boolean | undefined,
+  context: Context,
+  visit: (record: Scored) => void,
+): Promise<Pick<Page, 'trials' | 'figures' | 'warnings'>> {
+  const store = await readTrials(records, { countFailed }, context, visit);
+  const warnings = store.warnings();
+  // The charting library is slow to load, and users of the other exports have no need of it.
+  const { figuresOf } = await import('../lib/report/figures/index.js');
+  return { trials: store.size, figures: figuresOf(store), warnings };
+}
+
 /** Gives scored trials as one HTML page that loads nothing. */
 export async function report(
   records: Input<Scored>,
@@ -36,29 +51,16 @@ export async function report(
   const { countFailed, seed = 0 } = settle(only(REPORT_SETTINGS, options), { ...context, config });
   const [census, sample] = [new Census(), new Sample(seed)];
   try {
-    const store = await readTrials(records, { countFailed }, context, (record) => {
+    const { warnings, ...measured } = await measure(records, countFailed, context, (record) => {
       census.add(record);
       sample.add(record);
     });
-    const warnings = store.warnings();
     for (const warning of warnings) context.notify(`warning: ${warning}`);
     if (manifest && !manifest.complete)
       warnings.unshift(`the run is incomplete: ${manifest.incomplete?.replace(/\.$/, '')}`);
     if (countFailed) warnings.unshift(COUNTING_FAILED);
-    // The charting library is slow to load, and users of the other exports have no need of it.
-    const [{ figuresOf }, { pageHtml }] = await Promise.all([
-      import('../lib/report/figures/index.js'),
-      import('../lib/report/page.js'),
-    ]);
-    return pageHtml({
-      trials: store.size,
-      figures: figuresOf(store),
-      census,
-      sample: sample.draw(),
-      seed,
-      warnings,
-      manifest,
-    });
+    const { pageHtml } = await import('../lib/report/page.js');
+    return pageHtml({ ...measured, census, sample: sample.draw(), seed, warnings, manifest });
   } finally {
     sample.close();
   }

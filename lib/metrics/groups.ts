@@ -65,7 +65,10 @@ export function groupsOf(table: Table, keys: readonly string[], where: Filter): 
   const starts = new Uint32Array(found.length + 2);
   for (let row = 0; row < table.length; row++) starts[groupOf[cell[row]!]! + 1]!++;
   for (let group = 1; group < starts.length; group++) starts[group]! += starts[group - 1]!;
-  const [rows, next] = [new Uint32Array(table.length), starts.slice()];
-  for (let row = 0; row < table.length; row++) rows[next[groupOf[cell[row]!]!]!++] = row;
+  const [rows, next] = [new Uint32Array(starts[found.length]!), starts.slice()];
+  for (let row = 0; row < table.length; row++) {
+    const group = groupOf[cell[row]!]!;
+    if (group < found.length) rows[next[group]!++] = row;
+  }
   return found.map(({ levels }, group) => ({ levels, rows: rows.subarray(starts[group], starts[group + 1]) }));
 }
