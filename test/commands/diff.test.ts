@@ -44,7 +44,7 @@ t.test('tells which records came, went or changed, whatever the order of lines a
 t.test("a metric moves as in aggregate's contrast, over the questions that both sides have", async (t) => {
   const [a, b] = [trials(4, 30), trials(14)];
   const [moved] = ofType(await diff({ a, b }, '--format', 'jsonl'), 'metric');
-  t.match(moved, { metric: 'acknowledgment', value: 0.7 - 0.2, questions: 20, sides: { reference: { k: 4, n: 20 } } });
+  t.match(moved, { metric: 'acknowledgment', value: 0.5, questions: 20, sides: { reference: { k: 4, n: 20 } } });
   const input = [
     ...a.map((one) => ({ ...one, arm: 'A' })),
     ...b.map((one) => ({ ...one, id: `${one.id}b`, arm: 'B' })),
