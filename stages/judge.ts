@@ -4,9 +4,9 @@ import { type Options, settle } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { type ModelJudge, modelJudge, offlineJudge } from '../lib/judges/choose.js';
 import { judgeOffline } from '../lib/judges/verdict.js';
-import { remake } from '../lib/records/fields.js';
 import type { Judged, Transcript } from '../lib/records/types.js';
-import { checked, each, flow } from '../lib/stream/flow.js';
+import { derive } from '../lib/stream/derive.js';
+import { checked, flow } from '../lib/stream/flow.js';
 import { type Batch, Records, type Stage } from '../lib/stream/records.js';
 import { count } from '../lib/text.js';
 
@@ -42,7 +42,7 @@ export function judge(options: JudgeOptions = {}, context: Context = createConte
       ? flow(
           records,
           checked('transcript', context),
-          each((record) => remake(record, 'verdict', judgeOffline(offline, record))),
+          derive('verdict', (record: Transcript) => judgeOffline(offline, record)),
         )
       : new Records(askModel(flow(records, checked('transcript', context))));
 }

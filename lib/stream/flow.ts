@@ -26,12 +26,15 @@ function apply<A, B>(step: Step<A, B>): (stream: Highland.Stream<Batch<A>>) => H
 export function expand<A, B>(make: (record: A) => readonly B[], skip?: Context['skip']): Step<A, B> {
   return (batch) => {
     const [records, lines]: [B[], number[]] = [[], []];
-    const result = { records, origin: { file: batch.origin?.file, lines } };
+    const origin: Batch<B>['origin'] = { file: batch.origin?.file, lines, raw: batch.origin?.raw && [] };
+    const result = { records, origin };
     for (const [index, record] of batch.records.entries()) {
       try {
         for (const made of make(record)) {
           records.push(made);
           lines.push(batch.origin?.lines[index] ?? index + 1);
+          if ((made as unknown) === record) origin.raw?.push(batch.origin?.raw?.[index] as Buffer);
+          else origin.raw = undefined;
         }
       } catch (cause) {
         const error = cause instanceof InputError ? cause.at(placeOf(batch, index)) : cause;
@@ -66,7 +69,7 @@ export function flow(input: Input<unknown>, ...steps: Step<unknown, unknown>[]):
     const stream = steps.reduce((before, step) => before.through(apply(step)), head).filter(matters);
     try {
       for (let batch = await pull(stream); !_.isNil(batch); batch = await pull(stream)) {
-        if (batch.records.length > 0) yield { records: batch.records, origin: batch.origin };
+        if (batch.records.length > 0) yield { records: batch.records, origin: batch.origin, encoded: batch.encoded };
         if ('error' in batch) throw batch.error;
       }
     } finally {

@@ -47,7 +47,7 @@ export async function* parseChunks(
     const before = seen;
     const batch = parse({ records: lines, origin: { file, lines: lines.map(() => ++seen), raw: lines } });
     const numbers = batch.origin?.lines ?? [];
-    const raw = context.skip && numbers.map((number) => lines[number - before - 1] as Buffer);
+    const raw = numbers.map((number) => lines[number - before - 1] as Buffer);
     if (batch.records.length > 0) yield { records: batch.records, origin: { file, lines: numbers, raw } };
     if ('error' in batch) throw batch.error;
   }

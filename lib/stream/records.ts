@@ -5,9 +5,11 @@ export interface Batch<T> {
   origin?: {
     file?: string;
     lines: number[];
-    /** The lines as they were read, where a bad one may have to be set aside. */
+    /** The lines as they were read, while each record is still what its line says. */
     raw?: Buffer[];
   };
+  /** The records as NDJSON, where a step could give that more cheaply than the writer. */
+  encoded?: Buffer;
 }
 
 /** What a stage takes: an array, any (async) iterable, or the output of another stage. */

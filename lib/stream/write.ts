@@ -8,14 +8,14 @@ import { StoppedError } from '../errors.js';
 import { type Input, recordsOf } from './records.js';
 
 /** The records as NDJSON, a chunk for each batch. */
-export async function* encode(input: Input<unknown>): AsyncGenerator<string> {
+export async function* encode(input: Input<unknown>): AsyncGenerator<string | Buffer> {
   const lines: string[] = [];
   const serializer = ndjson.stringify().on('data', (line: string) => lines.push(line));
   // From the next tick on, the serializer gives each line within the call that writes its record.
   await once(serializer, 'resume');
-  for await (const { records } of recordsOf(input).batches) {
-    for (const record of records) serializer.write(record);
-    yield lines.splice(0).join('');
+  for await (const { records, encoded } of recordsOf(input).batches) {
+    if (!encoded) for (const record of records) serializer.write(record);
+    yield encoded ?? lines.splice(0).join('');
   }
 }
 
