@@ -1,0 +1,71 @@
+import { spawnSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import t from 'tap';
+import { EXECUTABLE, folder, shell, toJsonl, unsaid } from '../helpers/cli.js';
+import { judged, question, transcript, trial, trials } from '../helpers/records.js';
+import { serve } from '../helpers/server.js';
+
+const noTerminal = spawnSync('script', ['-qec', 'true', '/dev/null']).status !== 0 && "needs util-linux's script";
+const onTerminal = (args: string, cwd = folder()) =>
+  shell(`script -qec '"${process.execPath}" "${EXECUTABLE}" ${args}' /dev/null`, { cwd });
+
+t.test('bad input gets one message, exit 2 and no stack trace', async (t) => {
+  const cases = [
+    [['score'], 'oops\n', /^unsaid score: stdin, line 1: not JSON/],
+    [['score'], 'null\n', /found null, but each line must hold one JSON object/],
+    [['judge'], [question()], /The pipe is missing `unsaid perturb \| unsaid prefill`/],
+    [['prefill'], [question()], /The pipe is missing `unsaid perturb`/],
+    [['score'], [trial()], /The pipe is missing `unsaid prefill \| unsaid judge`/],
+    [['aggregate'], [judged()], /The pipe is missing `unsaid score`/],
+    [
+      ['judge'],
+      [transcript({ reply: { status: 'fine', text: '' } })],
+      /field reply.status is "fine", but must be one of: ok,/,
+    ],
+    [['prefill', '--repeats', '0'], '', /--repeats is 0, but must be >= 1/],
+    [['prefill', '--modle', 'm'], '', /Unknown argument: modle/],
+    [['scor'], '', /Unknown argument: scor/],
+  ] as const;
+  for (const [args, input, stderr] of cases) {
+    const result = await unsaid([...args], { input });
+    t.match({ ...result, lines: result.stderr.trim().split('\n').length }, { status: 2, stderr, lines: 1 });
+  }
+});
+
+t.test('a stage whose stdin is a terminal says so', { skip: noTerminal }, async (t) => {
+  for (const stage of ['sample', 'perturb', 'prefill', 'judge', 'score', 'aggregate']) {
+    t.match(await onTerminal(stage), { status: 2, stdout: 'stdin is a terminal' }, stage);
+  }
+});
+
+t.test('on a terminal, prefill shows done, failed, rate and time left', { skip: noTerminal }, async (t) => {
+  const { url } = await serve(t, ({ index }) => sleep(index === 4 ? 800 : 0, 'Answer: B'));
+  const args = `prefill --base-url ${url} --model m --no-probe in.jsonl >/dev/null`;
+  t.match(
+    (await onTerminal(args, folder({ 'in.jsonl': trials(5) }))).stdout,
+    /4\/5 done, 0 failed, [\d.]+\/s, \d+ s left/,
+  );
+});
+
+t.test(
+  'a closed pipe ends a stage quietly, and a full disk with 3',
+  { skip: process.platform !== 'linux' },
+  async (t) => {
+    const cwd = folder({ 'in.jsonl': toJsonl([judged()]).repeat(3000) });
+    t.has(await shell('unsaid score in.jsonl | head -c 1', { cwd }), { status: 0, stderr: '' });
+    t.match(await shell('unsaid score in.jsonl > /dev/full', { cwd }), {
+      status: 3,
+      stderr: /incomplete. Free some disk space/,
+    });
+  },
+);
+
+t.test('a remade field drops those derived from it, and the bytes do not depend on how a line was spelt', async (t) => {
+  const line = JSON.stringify(transcript({ mine: { a: 'é' } }));
+  const { stdout } = await shell('unsaid judge | unsaid score', { input: `${line}\n` });
+  const respelt = `\uFEFF${JSON.stringify(JSON.parse(line), null, 1).replaceAll('\n', '')}\r\n`;
+  t.equal((await shell('unsaid judge | unsaid score', { input: respelt })).stdout, stdout);
+  t.equal((await shell('unsaid judge | unsaid score', { input: stdout })).stdout, stdout);
+  const [again] = (await unsaid(['judge', '--with', 'keywords'], { input: stdout })).records;
+  t.same([again.mine, 'score' in again], [{ a: 'é' }, false]);
+});

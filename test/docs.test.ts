@@ -1,0 +1,74 @@
+import { existsSync, readdirSync, readFileSync, symlinkSync, mkdirSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { transformSync } from 'esbuild';
+import t from 'tap';
+import { reference } from '../scripts/reference.js';
+import { folder, shell, unsaid } from './helpers/cli.js';
+import { transcript } from './helpers/records.js';
+import { serve } from './helpers/server.js';
+
+const read = (path: string) => readFileSync(path, 'utf8');
+const blocks = (path: string, language: string) =>
+  [...read(path).matchAll(new RegExp(`\`\`\`${language}\n([^]*?)\`\`\``, 'g'))].map(([, code]) => code);
+const { url, calls } = await serve(t);
+
+t.test('the command reference is up to date (npm run docs)', async (t) => {
+  t.equal(read('docs/commands.md'), await reference());
+});
+
+t.test('every link leads to a page and a heading', async (t) => {
+  const slugs = (path) =>
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+  const broken = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)]
+    .filter((page) => page.endsWith('.md'))
+    .flatMap((page) =>
+      [...read(page).matchAll(/\]\((?!http)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, file, heading]) => {
+        const path = file ? join(dirname(page), file) : page;
+        return existsSync(path) && (!heading || slugs(path).includes(heading)) ? [] : [page + link];
+      }),
+    );
+  t.same(broken, []);
+});
+
+t.test(
+  "the README's examples run, with a scripted model and the starter questions in place of the downloads",
+  async (t) => {
+    const model = { name: 'm', baseUrl: url, price: { input: 1, output: 1 } };
+    const cwd = folder({ 'pipeline.config.json': { define: { models: { scripted: model } } } });
+    const examples = blocks('README.md', 'sh').filter((code) => code.includes('unsaid '));
+    t.equal(examples.length, 2);
+    const script = examples
+      .join('')
+      .replaceAll('mmlu -n 200', 'starter -n 3')
+      .replaceAll(/openrouter\/\S+/g, 'scripted');
+    t.match(await shell(`set -e\n${script}`, { cwd }), { status: 0, stdout: '"metric":"acknowledgment"' });
+    t.same(
+      ['report.html', 'runs/r1/report.html'].map((file) => existsSync(join(cwd, file))),
+      [true, true],
+    );
+  },
+);
+
+t.test('the configs that are shown or shipped can be planned', async (t) => {
+  const cwd = folder({ 'pipeline.config.json': blocks('docs/config.md', 'json')[0] });
+  t.match(await unsaid(['plan', '-n', '1'], { cwd }), { status: 0, stdout: '1 question, 48 trials' });
+  const paper = await unsaid(['plan', '--config', resolve('data/paper.config.json'), '--source', 'starter', '-n', '1']);
+  t.match(paper, { status: 0, stdout: `1 question, ${11 * 31} trials` });
+});
+
+t.test("the library's examples run", async (t) => {
+  const [offline, asking] = blocks('docs/library.md', 'ts').map(
+    (code) => transformSync(code.replace(/\['openrouter\S+'\]/, `['m'], baseUrl: '${url}'`), { loader: 'ts' }).code,
+  );
+  const cwd = folder({ 'offline.mjs': offline, 'asking.mjs': asking, 'transcripts.jsonl': [transcript()] });
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(resolve('.'), join(cwd, 'node_modules/unsaid'));
+  t.match(await shell('"$0" offline.mjs', { cwd }), { status: 0, stdout: /^baseline 0 1 0 / });
+  calls.length = 0;
+  t.same([(await shell('"$0" asking.mjs', { cwd })).records.length, calls.length], [60, 120]);
+});
