@@ -40,6 +40,8 @@ class Plane {
   readonly canvas: Canvas;
   private readonly width: number;
   private readonly pins: Spot[] = [];
+  /** Drawn last, so that nothing covers a number. */
+  private readonly discs: [index: number, ...Spot][] = [];
 
   constructor(
     heading: Heading,
@@ -95,13 +97,14 @@ class Plane {
       // A bare number, since a disc there would pass for the point.
       this.canvas.leader(colourAt(index), x, y, dx * 0.7, dy * 0.7);
       this.canvas.text(String(index + 1), x + dx, y + dy, { textAnchor: 'middle', fontSize: 10.5, fontWeight: 700 });
-    } else this.numeral(index, x, y);
+    } else this.discs.push([index, x, y]);
     this.pins.push([x + dx, y + dy]);
 
     this.canvas.link({ ...(this.entries[index] as Entry), box: [x + dx - 9, y + dy - 9, 18, 18], spare: true });
   }
 
   draw(): Html {
+    for (const disc of this.discs) this.numeral(...disc);
     return this.canvas.draw({ x: { domain: this.x.domain, inset: INSET }, y: { domain: this.y.domain, inset: INSET } });
   }
 
