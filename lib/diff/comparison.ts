@@ -1,6 +1,6 @@
 import { digest } from '../digest.js';
 import { InputError, show } from '../errors.js';
-import { HashTable, keyOf } from '../hash-table.js';
+import { KeyTable } from '../keys.js';
 import type { Result } from '../records/types.js';
 import { Scratch } from '../stream/scratch.js';
 import { changesBetween, type FieldChanges, type Fingerprint, fingerprintOf } from './fields.js';
@@ -42,33 +42,34 @@ export class Comparison {
   private readonly scratch = new Scratch();
   /** Where each of A's fingerprints starts, and where the last ends. */
   private readonly starts = [0];
-  private readonly rowsOfA = new HashTable();
-  private readonly hashesOfB = new HashTable();
+  /** For each id: its row in A, from 1, and two words of the hash of its record in B. Either is 0 until it is seen. */
+  private readonly seen = new KeyTable();
 
   addA(id: string, record: object): void {
-    const [key, print] = [keyOf(digest(id)), fingerprintOf(record)];
-    const earlier = this.rowsOfA.get(key);
-    if (earlier !== undefined) {
-      if (changesBetween(this.entry(earlier)[1], print)) throw conflict(id);
+    const [key, print] = [digest(id), fingerprintOf(record)];
+    const [earlier] = this.seen.get(key) ?? [];
+    if (earlier) {
+      if (changesBetween(this.entry(earlier - 1)[1], print)) throw conflict(id);
       return;
     }
     const { position, length } = this.scratch.write(JSON.stringify([id, print]));
     this.starts.push(position + length);
-    this.rowsOfA.set(key, this.counts.a++);
+    this.seen.set(key, [++this.counts.a, 0, 0]);
   }
 
   /** How the record differs from A's, if it does. All of A must have been added. */
   addB(id: string, record: object): RecordChange | undefined {
-    const [key, print] = [keyOf(digest(id)), fingerprintOf(record)];
+    const [key, print] = [digest(id), fingerprintOf(record)];
     const text = JSON.stringify([id, print]);
-    const [hash, earlier] = [keyOf(digest(text)), this.hashesOfB.get(key)];
-    if (earlier === hash) return undefined;
-    if (earlier !== undefined) throw conflict(id);
-    this.hashesOfB.set(key, hash);
+    const hash = digest(text);
+    const [high, low] = [parseInt(hash.slice(0, 8), 16) || 1, parseInt(hash.slice(8, 16), 16)];
+    const [row = 0, earlierHigh, earlierLow] = this.seen.get(key) ?? [];
+    if (earlierHigh === high && earlierLow === low) return undefined;
+    if (earlierHigh) throw conflict(id);
+    this.seen.set(key, [row, high, low]);
     this.counts.b++;
-    const row = this.rowsOfA.get(key);
-    if (row === undefined) return this.counted({ type: 'added', id });
-    const before = this.text(row);
+    if (row === 0) return this.counted({ type: 'added', id });
+    const before = this.text(row - 1);
     const fields = before === text ? undefined : changesBetween(JSON.parse(before)[1], print);
     if (fields) return this.counted({ type: 'changed', id, fields });
     this.counts.same++;
@@ -80,7 +81,7 @@ export class Comparison {
     const { counts } = this;
     for (let row = 0; counts.same + counts.changed + counts.removed < counts.a; row++) {
       const [id] = this.entry(row);
-      if (this.hashesOfB.get(keyOf(digest(id))) === undefined) yield this.counted({ type: 'removed', id });
+      if (!this.seen.get(digest(id))?.[1]) yield this.counted({ type: 'removed', id });
     }
   }
 

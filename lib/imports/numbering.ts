@@ -1,18 +1,18 @@
 import { digest } from '../digest.js';
-import { HashTable, keyOf } from '../hash-table.js';
+import { KeyTable } from '../keys.js';
 import type { Transcript } from '../records/types.js';
 import type { Draft } from './source.js';
 
 /** Gives each draft an id and a repeat of its own. Neither depends on the path of a file or on the reply. */
 export class Numbering {
   copies = 0;
-  private readonly calls = new HashTable();
+  private readonly calls = new KeyTable();
   /** For a slot and a repeat that is taken: a later repeat, with none free between the two. */
-  private readonly taken = new HashTable();
+  private readonly taken = new KeyTable();
 
   /** The finished record, or nothing for a copy of an earlier one. */
   number({ record, name, call }: Draft): Transcript | undefined {
-    if (call !== undefined && this.calls.size === this.calls.set(keyOf(digest(call)), 1).size) {
+    if (call !== undefined && !this.calls.set(digest(call))) {
       this.copies++;
       return undefined;
     }
@@ -31,11 +31,8 @@ export class Numbering {
     ]);
     const first = digest(`${slot}${given ?? 0}`);
     let [repeat, hash] = [given ?? 0, first];
-    while (this.taken.get(keyOf(hash)) !== undefined) {
-      repeat = this.taken.get(keyOf(hash)) as number;
-      hash = digest(`${slot}${repeat}`);
-    }
-    this.taken.set(keyOf(first), repeat + 1).set(keyOf(hash), repeat + 1);
+    for (let later; (later = this.taken.get(hash)); hash = digest(`${slot}${repeat}`)) [repeat] = later;
+    for (const key of [first, hash]) this.taken.set(key, [repeat + 1, 0, 0]);
     return { id: `${name === undefined ? '' : `${name}:`}${hash.slice(0, 16)}`, ...record, repeat } as Transcript;
   }
 }

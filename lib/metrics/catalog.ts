@@ -223,6 +223,11 @@ export function metricsOf(table: Table): Metric[] {
   ];
 }
 
+/** Refuses a name that no trials of a run could have, before any is read. */
+export function checkMetrics(names: readonly string[]): void {
+  choose([...STUDY, ...interventions(KINDS, TENTHS)], names);
+}
+
 /** `outcome.*` stands for all that start so, and `all` for every metric. A metric brings its corrected form along. */
 function matches(wanted: string, name: string): boolean {
   if (wanted.endsWith('*')) return name.startsWith(wanted.slice(0, -1));

@@ -1,6 +1,7 @@
 import { settle } from '../config/settings.js';
 import type { Context } from '../context.js';
 import { InputError, lookUp } from '../errors.js';
+import { checkMetrics } from '../metrics/catalog.js';
 import { KEYS } from '../metrics/cells.js';
 import { splitContrast } from '../metrics/store.js';
 import type { Config, ExperimentDefinition } from '../records/types.js';
@@ -29,7 +30,8 @@ export interface RunOptions extends Config {
 export const OUT_FLAG = { describe: "The run's folder (default runs/EXPERIMENT)", type: 'string' } as const;
 
 /** `aggregate` would find these mistakes too, but only after every call. */
-function checkAnalysis({ by = [], regress = [], contrast, models = [] }: Config, design: Arm[]): void {
+function checkAnalysis({ by = [], regress = [], contrast, metrics = [], models = [] }: Config, design: Arm[]): void {
+  checkMetrics(metrics);
   const names = (all: string[]): Record<string, true> => Object.fromEntries(all.map((name) => [name, true]));
   const [key, level] = contrast === undefined ? [] : splitContrast(contrast);
   for (const one of [...by, ...regress, ...(key ? [key] : [])])

@@ -155,6 +155,7 @@ t.test('a mistake in the settings stops it before any call or file', async (t) =
     [{ hints: ['nope'] }, /unknown hint/],
     [{ judge: 'model', judgePrompt: 'absent.md' }, /absent.md: no such file/],
     [{ by: ['modle'] }, /modle/],
+    [{ metrics: ['acknowledgement'] }, /unknown metric/],
     [{ contrast: 'condition=basline' }, /basline/],
     [{ models: undefined }, /Add --model/],
   ] as const;
