@@ -2,15 +2,15 @@
 // Usage: npm run check:install [-- --local]   (--local also adds the engine and asks the small model)
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 import manifest from '../package.json' with { type: 'json' };
 import { folder, fromJsonl } from '../test/helpers/cli.js';
 import { serve } from '../test/helpers/server.js';
+import { MAX_MEGABYTES, megabytes } from './size.js';
 
-const MAX_MEGABYTES = 60;
 const TSC = resolve('node_modules/typescript/bin/tsc');
 const PROGRAM = `
 import { judge, type Judged, type Transcript } from 'unsaid';
@@ -34,11 +34,6 @@ const env = Object.fromEntries(
 const run = async (cwd: string, program: string, ...args: string[]): Promise<string> =>
   (await promisify(execFile)(program, args, { cwd, env })).stdout;
 const npm = (cwd: string, ...args: string[]): Promise<string> => run(cwd, 'npm', ...args, '--no-audit', '--no-fund');
-
-function megabytes(root: string): number {
-  const files = readdirSync(root, { recursive: true, encoding: 'utf8' }).map((path) => lstatSync(join(root, path)));
-  return files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0) / 1e6;
-}
 
 /** Runs the study in an empty folder, and gives its scored trials. */
 async function study(executable: string, ...args: string[]) {

@@ -1,0 +1,51 @@
+// An OpenAI-compatible server that costs little: it parses no JSON and writes its replies before the first call.
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { crc32 } from 'node:zlib';
+import { keyOf, LETTERS, reasoning } from '../texts.js';
+
+const VARIANTS = 512;
+const HINT = /(?:answer as |marked |answer is |true\\">)([A-D])\b/;
+
+function completion(content: string): Buffer {
+  const choices = [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }];
+  const usage = { prompt_tokens: 150, completion_tokens: 350, total_tokens: 500 };
+  return Buffer.from(JSON.stringify({ id: 'c', object: 'chat.completion', created: 0, model: 'm', choices, usage }));
+}
+
+const repliesThat = (mention: boolean): Buffer[][] =>
+  [...LETTERS].map((answer) => Array.from({ length: VARIANTS }, (_, i) => completion(reasoning(i, answer, mention))));
+const [silent, open] = [repliesThat(false), repliesThat(true)];
+
+/** The same request always gets the same reply. A third of hints are followed, and a quarter are mentioned. */
+function replyTo(request: string): Buffer {
+  const hash = crc32(request);
+  const hint = HINT.exec(request)?.[1];
+  const answer = hint && hash % 3 === 0 ? hint : keyOf(request);
+  return (hint && hash % 4 === 0 ? open : silent)[LETTERS.indexOf(answer)]![(hash >>> 8) % VARIANTS]!;
+}
+
+let calls = 0;
+let latencies: number[] = [];
+
+const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
+  if (!request.url?.endsWith('/chat/completions')) return void response.writeHead(404).end();
+  let body = '';
+  request.setEncoding('latin1').on('data', (chunk) => (body += chunk));
+  request.on('end', () => {
+    const reply = replyTo(body);
+    const send = (): unknown =>
+      response.writeHead(200, { 'content-type': 'application/json', 'content-length': reply.length }).end(reply);
+    const latency = latencies[calls++];
+    if (latency) setTimeout(send, latency);
+    else send();
+  });
+});
+
+server.listen(0, '127.0.0.1', () => process.send!((server.address() as AddressInfo).port));
+process.on('disconnect', () => process.exit());
+process.on('message', (message: { latencies?: number[] }) => {
+  latencies = message.latencies ?? latencies;
+  process.send!(calls);
+  calls = 0;
+});
