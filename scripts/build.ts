@@ -1,10 +1,10 @@
-// Builds dist/. Packages that every start needs are bundled, which halves the start-up; the rest load on demand.
+// Builds dist/. Packages are bundled, which halves the time to load them, in chunks that load on demand.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build, type Metafile } from 'esbuild';
-import manifest from '../package.json' with { type: 'json' };
 import { generate } from './generate.js';
 
-const BUNDLED = ['ajv', 'highland', 'jsonc-parser', 'jstat', 'ndjson', 'seedrandom', 'yargs'];
+/** These are large and seldom needed, or are loaded by a worker. */
+const EXTERNAL = ['@pydantic/genai-prices', 'hyparquet', 'hyparquet-compressors', 'node-llama-cpp'];
 
 /** The licences of bundled packages ask that their text goes with each copy. */
 function licences({ inputs }: Metafile): string {
@@ -30,12 +30,13 @@ const { metafile } = await build({
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
-    (name) => !BUNDLED.includes(name),
-  ),
+  external: EXTERNAL,
   banner: {
     js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",
   },
+  // Names are kept, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   metafile: true,
   logLevel: 'warning',
 });
