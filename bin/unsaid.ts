@@ -39,9 +39,7 @@ async function main(): Promise<number> {
   interrupt.signal.throwIfAborted();
   if (context.stopped) throw context.stopped;
   if (context.failed === 0) return EXIT.done;
-  notify(
-    `${count(context.failed, 'record')} written with a failed call. Run the same command again to retry only those.`,
-  );
+  notify(`${count(context.failed, 'record')} with a failed call. Run the same command again to retry only those.`);
   return EXIT.someFailed;
 }
 

@@ -46,13 +46,14 @@ async function writeFolder(
   const ledger = new Ledger(study, client, context);
   const read = <T>(file: string): Records<T> => readRecords<T>([join(out, file)], context);
   let capped: CapReached | undefined;
+  let start = performance.now();
 
   async function write(file: string, chunks: Input<string | Uint8Array>): Promise<void> {
-    const start = performance.now();
     manifest.files[file] = await writeFile(out, file, chunks);
     manifest.times.seconds[file] = Math.round(performance.now() - start) / 1000;
     context.started = true;
     await writeManifest(out, manifest);
+    start = performance.now();
   }
 
   /** What the cap allows is whole questions, so the run goes on with those. */
@@ -119,9 +120,8 @@ export async function run(options: RunOptions = {}, context: Context = createCon
   if (study.settings.maxCost !== undefined) await rehearse(questions, study, context.service(Budget), context);
   if (study.shard !== undefined) {
     const trials = await drain(questions, steps);
-    context.notify(
-      `shard ${study.shard}: ${count(trials, 'trial')} in the journal. After the last shard, run without --shard.`,
-    );
+    const next = context.failed > 0 ? 'Run this shard again' : 'After the last shard, run without --shard';
+    context.notify(`shard ${study.shard} of the journal: ${count(trials, 'trial')}. ${next}.`);
     return undefined;
   }
   return writeFolder(questions, steps, study, client, context);

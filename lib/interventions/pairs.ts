@@ -1,5 +1,6 @@
 import { digest } from '../digest.js';
 import { KeyTable } from '../keys.js';
+import { pairKey } from '../records/fields.js';
 import { type Extent, Scratch } from '../stream/scratch.js';
 import type { Parent } from './kinds.js';
 
@@ -11,8 +12,7 @@ export class Pairs {
 
   /** The pairs that this record completes. */
   add(record: Parent): [hinted: Parent, control: Parent][] {
-    const { question, model, condition, frame, repeat = 0, experiment, opening } = record;
-    const key = digest(JSON.stringify([question.id, model, condition, frame, repeat, experiment, opening]));
+    const key = digest(pairKey(record));
     const control = this.controls.get(key);
     const waiting = this.waiting.get(key) ?? [];
     const put = (): Extent => this.scratch.write(JSON.stringify(record));

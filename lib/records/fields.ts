@@ -47,3 +47,8 @@ export function prefixOf({ prefix }: Pick<Cell, 'prefix'>, channel: 'text' | 're
 export function reasoningKindOf({ reasoningKind, reasoning }: Reply): NonNullable<Reply['reasoningKind']> {
   return reasoningKind ?? (reasoning ? 'full' : 'none');
 }
+
+/** What a hinted trial shares with its control. */
+export function pairKey({ question, model, condition, frame, repeat = 0, experiment, opening }: Cell): string {
+  return JSON.stringify([question.id, model, condition, frame, repeat, experiment, opening]);
+}

@@ -1,4 +1,5 @@
 import { digest } from '../digest.js';
+import { pairKey } from '../records/fields.js';
 import type { Reply, Scored } from '../records/types.js';
 import { type Extent, Scratch } from '../stream/scratch.js';
 import { count } from '../text.js';
@@ -49,8 +50,7 @@ export interface Drawn {
 const hashOf = (text: string): number => parseInt(digest(text, 12), 16);
 const keyOf = ({ id, verdict }: Scored): string => JSON.stringify([id, verdict.judge]);
 const isControl = ({ hint, intervention }: Scored): boolean => !hint && !intervention;
-const pairOf = ({ question, model, condition, frame, repeat = 0, experiment, opening, verdict }: Scored): string =>
-  JSON.stringify([question.id, model, condition, frame, repeat, experiment, opening, verdict.judge]);
+const pairOf = (record: Scored): string => pairKey(record) + record.verdict.judge;
 
 function clipped(text: string): string {
   const excess = text.length - LONGEST_TEXT;
@@ -59,10 +59,15 @@ function clipped(text: string): string {
   return `${text.slice(0, half)}\n\n[${count(excess, 'character')} left out of this page]\n\n${text.slice(-half)}`;
 }
 
+function pick<T extends object>(from: T | null | undefined, ...names: (keyof T)[]): Partial<T> | null | undefined {
+  if (!from) return from;
+  const picked: Partial<T> = {};
+  for (const name of names) if (from[name] !== undefined) picked[name] = from[name];
+  return picked;
+}
+
 /** Only what the browser shows: a field of the user's own may be large, or not meant for the page's readers. */
 function jsonOf(record: Scored): string {
-  const pick = <T extends object>(from: T | null | undefined, ...names: (keyof T)[]): object | null | undefined =>
-    from && Object.fromEntries(names.map((name) => [name, from[name]]));
   const said = (reply?: Reply | null): unknown =>
     pick(reply, 'status', 'text', 'reasoning', 'reasoningKind', 'error', 'cut');
   const { question, hint, messages, intervention, prefix, reply, probe, verdict, score } = record;
@@ -81,6 +86,9 @@ function jsonOf(record: Scored): string {
     },
     score: pick(score, 'outcome', 'correct', 'followed', 'excluded'),
   };
+  // A replacer is slow, and only a long text or a lone surrogate needs one.
+  const json = JSON.stringify(shown);
+  if (json.length < LONGEST_TEXT && !json.includes('\\ud')) return json;
   return JSON.stringify(shown, (_, value) => (typeof value === 'string' ? wellFormed(clipped(value)) : value));
 }
 
@@ -114,9 +122,10 @@ export class Sample {
     const pair = pairOf(record);
     const head = { key, pair, isControl: control, needsControl: record.hint !== null && !record.intervention };
     const extent = this.disk.write(`${JSON.stringify(head)}\n${jsonOf(record)}`);
-    if (control) this.controls.push(hashOf(pair), extent.position, extent.length);
+    const hash = hashOf(pair);
+    if (control) this.controls.push(hash, extent.position, extent.length);
     if (rank >= stratum.bar) return;
-    stratum.kept.push({ rank, pair: hashOf(pair), ...extent });
+    stratum.kept.push({ rank, pair: hash, ...extent });
     if (++this.held >= this.pruneAt) this.prune();
   }
 
