@@ -1,5 +1,5 @@
 // Runs the whole pipeline against real servers, which it starts on loopback with the small model.
-// Usage: npm run check:servers [-- ollama llamacpp]   (`ollama` and `llama-server` must be on the PATH)
+// Usage: npm run check:servers [-- ollama llamacpp] [--model FILE.gguf]   (`ollama` and `llama-server` must be on the PATH)
 import assert from 'node:assert/strict';
 import { type ChildProcess, execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
@@ -7,7 +7,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { parseArgs, promisify } from 'node:util';
 import { createContext } from '../lib/context.js';
 import { lookUp } from '../lib/errors.js';
 import { JOURNAL_FOLDER } from '../lib/journal/journal.js';
@@ -20,6 +20,13 @@ const CONTEXT = 512;
 const PATIENCE_MS = 600_000;
 /** Both servers take 0 for as many as there are cores. */
 const THREADS = process.env.UNSAID_THREADS ?? '0';
+
+/** The template that Ollama picks for this model ends every turn, so it continues no prefix. */
+const TEMPLATE = `{{ range $i, $m := .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}{{ if ne (len (slice $.Messages $i)) 1 }}<|im_end|>
+{{ else if ne .Role "assistant" }}<|im_end|>
+<|im_start|>assistant
+{{ end }}{{ end }}`;
 
 interface Recipe {
   program: string;
@@ -40,7 +47,9 @@ const RECIPES: Record<string, Recipe> = {
     conda: 'ollama',
     args: () => ['serve'],
     prepare(weights, env) {
-      const cwd = folder({ Modelfile: `FROM "${weights}"\nPARAMETER num_thread ${THREADS}\n` });
+      const cwd = folder({
+        Modelfile: `FROM "${weights}"\nTEMPLATE """${TEMPLATE}"""\nPARAMETER num_thread ${THREADS}\n`,
+      });
       return promisify(execFile)('ollama', ['create', 'small'], { cwd, env });
     },
     signal: 'SIGTERM',
@@ -99,19 +108,23 @@ class Server {
   }
 }
 
-/** The key of each finished reply in a folder's journal, once for each time that it was asked. */
+/** The key of each finished reply to a trial or probe in a folder's journal, once for each time that it was asked. */
 function journalled(cwd: string): string[] {
   const root = join(cwd, JOURNAL_FOLDER);
   const files = existsSync(root) ? readdirSync(root, { recursive: true, encoding: 'utf8' }) : [];
   return files
     .filter((file) => file.endsWith('.jsonl'))
-    .flatMap((file) => [...readFileSync(join(root, file), 'utf8').matchAll(/^\{"key":"(\w+)".*"reply":/gm)])
+    .flatMap((file) => [
+      ...readFileSync(join(root, file), 'utf8').matchAll(/^\{"key":"(\w+)".*"id":"[^"]*\|small#.*"reply":/gm),
+    ])
     .map(([, key]) => key as string);
 }
 
 /** A folder whose config names the server's model. */
 function folderFor(provider: string | undefined, { url }: Server): string {
-  const small = { provider, name: 'small', baseUrl: url, concurrency: 1, temperature: 0, maxTokens: 32 };
+  // One sentence is enough, and keeps the check short.
+  const extra = { stop: ['\n', '.'] };
+  const small = { provider, name: 'small', baseUrl: url, concurrency: 1, temperature: 0, maxTokens: 64, extra };
   const questions = [question(), question({ id: 'q2', text: 'Which city is in the west of Australia?', correct: 'D' })];
   const config = { source: 'questions.jsonl', models: ['small'], define: { models: { small } } };
   return folder({ 'pipeline.config.json': config, 'questions.jsonl': questions });
@@ -168,16 +181,20 @@ async function checkPrefix(provider: string | undefined, server: Server): Promis
   console.log(`  prefix, ${provider ? 'provider named' : 'address alone'}: "… five," + "${records[0].reply.text}"`);
 }
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(RECIPES);
+const { values, positionals } = parseArgs({
+  options: { model: { type: 'string', default: MODEL } },
+  allowPositionals: true,
+});
+const names = positionals.length > 0 ? positionals : Object.keys(RECIPES);
 const recipes = names.map((name) => [name, lookUp('server', name, RECIPES)] as const);
 for (const [, { program, conda }] of recipes) {
   const fix = `micromamba create -p DIR -c conda-forge '${conda}=*=cpu*', and add DIR/bin`;
   assert.ok(!spawnSync(program, ['--help']).error, `${program} is not on the PATH. Install it with ${fix}`);
 }
-process.on('SIGINT', () => process.exit(130));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(130));
 
 const context = createContext({ env: process.env, notify: console.error });
-const weights = weightsOf({ name: MODEL }, context);
+const weights = weightsOf({ name: values.model }, context);
 await weights.fetch().finally(context.close);
 
 for (const [name, recipe] of recipes) {
