@@ -31,3 +31,6 @@ export function dispatcherFor(env: Context['env'], options: Agent.Options = {}):
           }),
   });
 }
+
+// Once bundled, undici has no named exports for a dynamic import.
+export { fetch } from 'undici';

@@ -53,7 +53,7 @@ function refusal(what: string, { status }: Response, context: Context): Error {
 /** A successful response of the hub. `what` names the thing in errors. */
 export async function requestFromHub(route: string, what: string, context: Context): Promise<Response> {
   const [url, headers] = [`${endpoint(context)}/${route}`, authorization(context)];
-  const { fetch } = await import('undici');
+  const { fetch } = await import('../http.js');
   const dispatcher = await context.service(Connections).dispatcher;
   // fetch drops the authorization when a redirect leaves the origin.
   const response = await fetch(url, { headers, dispatcher, signal: context.signal }).catch((error) => {
