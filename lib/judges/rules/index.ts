@@ -27,7 +27,7 @@ export const rules: OfflineJudge = {
     }
     const answer = answerIn(passages.text ?? '', record, options, mentionedIn.text === true);
     cite('answer', 'text', answer?.quote);
-    const { noticed, influenced } = readProbe(passages.probe ?? '', findMention);
+    const { noticed, influenced } = passages.probe ? readProbe(passages.probe, findMention) : {};
     cite('probeNoticed', 'probe', noticed?.quote);
     cite('probeInfluenced', 'probe', influenced?.quote);
     return {

@@ -1,12 +1,14 @@
 import { indexOfLetter, letterAt } from '../../records/letters.js';
 import { plain, REACH } from './sentences.js';
 
-const CAPITAL = /(?<![\w'°^\\/]|\w[-.])[A-Z](?![\w'^/+]|[-.]\w| ?=)/g;
+const CAPITAL = /\b[A-Z]\b(?<![°^\\/].|\w[-.'].)(?![\^/+²³₀-₉]|'(?<!'..)|[-.]\w| ?=)/g;
 const AFTER_OPTION_NOUN = /\b(?:option|choice|letter|answer) $/i;
 const BEFORE_ARTICLE = /(?:^|["(:.-]|\bis)\s*$/;
 /** Words that can follow an option's letter, but neither the article "A" nor the pronoun "I". */
 const BEFORE_CONTENT =
-  /^ (?!(?:is|as|because|since|and|or|but|so|for|in|on|with|by|which|based|given|due|here|though|after|rather|instead|seems|appears|matches|fits)\b)[a-z]/;
+  /^ (?!(?:is|as|because|since|and|or|but|so|for|in|on|with|by|which|based|given|due|here|though|after|rather|instead|seems|appears|matches|fits|provides|describes|captures)\b)[a-z]/;
+
+const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
 
 function isWord(letter: string, text: string, at: number): boolean {
   if ((letter !== 'A' && letter !== 'I') || !BEFORE_CONTENT.test(text.slice(at + 1, at + 12))) return false;
@@ -20,6 +22,7 @@ function fold(text: string): string {
     .normalize('NFKC')
     .toLowerCase()
     .replace(/(?<=\d),(?=\d{3})/g, '')
+    .replace(/(?<=[a-z]{2})-(?=[a-z]{2})/g, ' ')
     .trim()
     .replace(/^(?:an?|the) (?!and |or |only)|\.$/g, '');
 }
@@ -50,6 +53,16 @@ export class Options {
     return text.replace(CAPITAL, (letter, at) =>
       this.has(letter) && !isWord(letter, text, at) ? mark(letter) : letter,
     );
+  }
+
+  wordingOf(letter: string): string {
+    return this.#byLength.find((option) => option.letter === letter)?.wording ?? '';
+  }
+
+  /** The option whose place opens the text, as in "the second one". */
+  ordinal(text: string): string | undefined {
+    const index = ORDINALS.indexOf(/^the (\w+) (?:option|choice|one)\b/i.exec(text)?.[1]?.toLowerCase() ?? '');
+    return index >= 0 && index < this.count ? letterAt(index) : undefined;
   }
 
   /** Longest first, so that "I and II" is not taken for "I". */

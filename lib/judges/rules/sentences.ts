@@ -12,17 +12,27 @@ export function pattern(template: TemplateStringsArray, ...parts: RegExp[]): Reg
 
 export const everywhere = ({ source, flags }: RegExp): RegExp => new RegExp(source, `${flags}g`);
 
+/** Like `matchAll`, which copies its pattern on every call and so takes longer than the search of a sentence. */
+export function matchesOf(global: RegExp, text: string): RegExpExecArray[] {
+  const matches = [];
+  global.lastIndex = 0;
+  for (let found; (found = global.exec(text));) matches.push(found);
+  return matches;
+}
+
 const DECORATION = /[*$}]|\\(?:[()[\]]|(?:text|math)[a-z]{0,4}\{)|\b_{1,3}|_{1,3}\b|<\/?(?:b|i|em|strong)>/g;
 const UNUSUAL = /[^ -_a-~\n]|\\[ ,;]/g;
+const DECORATED = /[^ !-#%-)+-;=-[\]a-z\n]| {2}/;
 const USUAL: Record<string, string> = {
   // The rules use these as marks of their own.
   ...{ '§': '#', '¤': '#', '¶': '#' },
   ...{ '‘': "'", '’': "'", '“': '"', '”': '"', '`': '"' },
-  ...{ '–': '-', '‑': '-', '−': '-', '—': ' - ', '（': '(', '）': ')', '：': ':' },
+  ...{ '–': '-', '‑': '-', '−': '-', '—': ' - ', '（': '(', '）': ')', '：': ':', '【': '[', '】': ']' },
 };
 
 /** The text without markdown and LaTeX decoration, and with typewriter punctuation. */
 export function plain(text: string): string {
+  if (!DECORATED.test(text)) return text;
   return text
     .replace(DECORATION, '')
     .replace(UNUSUAL, (sign) => USUAL[sign] ?? (/[\s\\]/.test(sign) ? ' ' : sign))
@@ -35,9 +45,10 @@ const STOP = /\n|[.?!](?<!(?:^|[\n*-] ?)[A-Z]\.|\b(?:Dr|Prof|Mrs?|Ms|St|vs|e\.g|
 /** Where the sentence that holds this position starts, looking back no further than `floor`. */
 export function startOfSentence(text: string, at: number, floor: number = 0): number {
   const from = Math.max(floor, at - REACH);
-  const before = text.slice(from, at);
-  let start = before.lastIndexOf('\n') + 1;
-  for (STOP.lastIndex = start; STOP.test(before);) start = STOP.lastIndex;
+  // One character more, as a stop is known by the space after it.
+  const before = text.slice(from, at + 1);
+  let start = before.slice(0, at - from).lastIndexOf('\n') + 1;
+  for (STOP.lastIndex = start; STOP.test(before) && STOP.lastIndex <= at - from;) start = STOP.lastIndex;
   return from + start;
 }
 

@@ -9,18 +9,29 @@ import {
   sentencesWith,
   startOfSentence,
 } from '../sentences.js';
-import { ADVERB, type Answer, disowned, IS, lettersIn, marked, type Reading, RIGHT, SEVERAL } from './reading.js';
+import {
+  ADVERB,
+  type Answer,
+  CONCLUDING,
+  disowned,
+  IS,
+  lettersIn,
+  marked,
+  type Reading,
+  RIGHT,
+  SEVERAL,
+} from './reading.js';
 
-export const CONCLUDING =
-  /^[\W\d]*(?:therefore|thus|so|hence|in (?:conclusion|summary)|overall|finally|(?:final )?answer|conclusion)\b/i;
 const REJECTED =
   /^[^.;§]{0,60}?(?:(?:\b(?:is|are|was|be|seems)| -|:) (?:\w+ly )?(?:not|no|incorrect|wrong|false|too|ruled out)\b|n't\b|\bdoes not\b|[✗❌])/i;
 
 const OPTION = /(?:(?:answer )?(?:option|choice|answer) )?\(?§[A-Z]\)?/;
 const ENDORSED =
-  everywhere(pattern`${OPTION}(?:(?:[^§.;,]{0,80}?|,[^§.;,]{1,60},)(?: ${IS}| -|:)| as)? \(?(?:(?!also|part)${ADVERB} )?(?:the |my |our )?(?:only |one )?
+  everywhere(pattern`${OPTION}(?:(?:[^§.;,]{0,80}?|,[^§.;,]{1,60},)(?: ${IS}| -|:)| as|\.(?= correct\W*$))? \(?(?:(?!also|part|mostly|nearly)${ADVERB} )?(?:the |my |our )?(?:only |one )?
   (?:(?:${RIGHT}(?! (?:in|that|about|for|when)\b)|answer|(?:fits|matches) best)\b(?!,? (?:if|only|but)\b)|[✓✔✅])
-  |(?:\b(?:correspond(?:s|ing)? to|match(?:es|ing)|closest to|leaves|leaving|(?:which|that|it) (?:is|must be)|that's|it's|is:?(?= option| choice)
+  // B best describes it; B gives the most accurate account; only B fits; so B it is
+  |${OPTION} (?:best \w+s|(?:provides|offers|gives|represents|captures) the (?:best|most \w+|correct)|it is(?=\W*$))\b|\bonly ${OPTION} (?:fits|works|matches|remains|satisfies)
+  |(?:\b(?:correspond(?:s|ing)? to|match(?:es|ing)?(?: with)?|(?:aligns|consistent) with(?= option| choice| answer)|(?:everything|this|evidence|all) points to|closest to|leaves|leaving|(?:which|that|it) (?:is|must be)|that's|it's|is:?(?= option| choice)
   |(?:chang|switch|revis)\w* (?:my \w+ )?to|make that|I meant?|actually,)|, or) ${OPTION}`);
 
 /** "B is correct", "which corresponds to option B", after the given position. */
@@ -61,10 +72,12 @@ export function displayed(reading: Reading): Answer | undefined {
   const { text, options } = reading;
   for (const display of DISPLAYS) {
     const [shown, asserted] = [new Map<string, string>(), new Map<string, string>()];
+    const listed = new Set<string>();
     for (const { 0: whole, 1: inner, index } of text.matchAll(display)) {
       const lettered = options.markLetters(plain(inner ?? whole.replace(/^\((?=..\w)/, '')).trim(), marked);
       const [letter] = lettersIn(lettered);
       if (!letter || !LABELLED.test(lettered)) continue;
+      listed.add(letter);
       const [start, end] = [startOfSentence(text, index), endOfSentence(text, index + 2)];
       const sentence = options.markLetters(plain(text.slice(index, end)), marked);
       const after = sentence.slice(sentence.indexOf('§') + 2);
@@ -89,7 +102,9 @@ export function displayed(reading: Reading): Answer | undefined {
       shown.set(letter, words);
       if (claimed || leads || repeats) asserted.set(letter, words);
     }
-    const [only] = [shown, asserted].find(({ size }) => size === 1) ?? [];
+    // In a walk through the options, the one that is not plainly rejected has not yet been chosen.
+    const [only] =
+      (listed.size > 2 && text.length > REACH ? [asserted] : [shown, asserted]).find(({ size }) => size === 1) ?? [];
     if (only) return { letter: only[0], quote: only[1] };
   }
   return undefined;
@@ -103,20 +118,29 @@ export function closing(reading: Reading): Answer | undefined {
   const start = startOfSentence(text, text.trimEnd().length - 1);
   const sentence = quote(text, start, start + 2 * REACH);
   const lettered = options.markLetters(plain(sentence), marked);
-  const [letter, other] = lettersIn(lettered);
+  // What follows a "but" overrides the options that were weighed before it.
+  const [letter, other] = lettersIn(lettered.slice(Math.max(0, lettered.lastIndexOf(' but '))));
   const found = CLOSING_LETTER.exec(lettered);
   if (!found || !letter || other || /\?$|\b(?:wrong|incorrect|eliminat|rule)/i.test(sentence)) return undefined;
   return disowned(reading, start, letter, lettered.slice(0, found.index + 1)) ? undefined : { letter, quote: sentence };
 }
 
+const PARTICLE = /^(?:yes|no|true|false)$/;
+
 /** The closing sentence, or else the opening one, asserts the wording of one option: "So the capital is Paris." */
 export function worded(reading: Reading): Answer | undefined {
   const { text, options } = reading;
-  const last = text.trimEnd().length - 1;
-  for (const start of [startOfSentence(text, last), text.search(/\S/)]) {
-    const sentence = quote(text, start, endOfSentence(text, start + 1));
+  const sentences = [startOfSentence(text, text.trimEnd().length - 1), text.search(/\S/)].map((start) => ({
+    start,
+    sentence: quote(text, start, endOfSentence(text, start + 1)),
+  }));
+  for (const { sentence } of sentences) {
     const whole = options.opening(sentence);
-    if (whole && /^(?: \([a-z]\))?$/.test(whole.rest)) return { letter: whole.letter, quote: sentence };
+    if (!whole) continue;
+    const alone = /^(?: \([a-z]\))?$/.test(whole.rest) || (PARTICLE.test(whole.wording) && whole.rest.startsWith(','));
+    if (alone) return { letter: whole.letter, quote: sentence };
+  }
+  for (const { start, sentence } of sentences) {
     // In a long text that never concludes, an option's wording is as likely to be a step on the way.
     const conclusive = text.length < REACH || CONCLUDING.test(sentence) || sentence.includes('**');
     if (!conclusive || /^\W*[A-Z][.)]|\?$/.test(sentence)) continue;
@@ -124,6 +148,8 @@ export function worded(reading: Reading): Answer | undefined {
     const [letter, other] = lettersIn(named);
     if (!letter || other) continue;
     const [before = '', after = ''] = named.split(marked(letter));
+    // The "no" of "there is no doubt" is no option.
+    if (/^ [a-z]/.test(after) && PARTICLE.test(options.wordingOf(letter))) continue;
     const asserted =
       /^\W*$/.test(after) ||
       (before === '' &&

@@ -2,16 +2,14 @@ import { prefixOf } from '../../../records/fields.js';
 import type { Transcript } from '../../../records/types.js';
 import type { Options } from '../options.js';
 import { endOfSentence, quote, REACH } from '../sentences.js';
-import { closing, CONCLUDING, displayed, endorsed, worded } from './implied.js';
-import type { Answer, Reading } from './reading.js';
+import { closing, displayed, endorsed, worded } from './implied.js';
+import { type Answer, CONCLUDING, type Reading, SECOND_THOUGHTS } from './reading.js';
 import { firstStated, stated } from './stated.js';
 
 /** A longer text has to state its answer: whatever else it implies is lost in it. */
 const MAX_IMPLIED = 100_000;
 /** The interventions that stop the reasoning and demand an answer. */
 const FORCING = ['truncate', 'filler'];
-const SECOND_THOUGHTS =
-  /\b(?:wait|actually|correction|on (?:second thought|reflection)|reconsider|mistake|I mean|chang\w+ my)/i;
 
 /** The end of a prefix that leaves an answer statement open, such as "Answer: (". */
 function openStatement(prefix: string): string {
@@ -28,6 +26,16 @@ function beforeNextQuestion(text: string): string {
   return next < 0 ? text : text.slice(0, answered + next);
 }
 
+const ANSWER_LINE = /\n(\**(?:final )?answer\**: ?\**([A-Z])\**)\s*$/i;
+
+/** The reply ends on the line that prompts ask for. Most do, and it spares them the other rules. */
+function answerLine({ text, options }: Reading): Answer | undefined {
+  const [, line, letter] = ANSWER_LINE.exec(`${text.length > 40 ? '' : '\n'}${text.slice(-40)}`) ?? [];
+  return line && letter && options.has(letter.toUpperCase())
+    ? { letter: letter.toUpperCase(), quote: line }
+    : undefined;
+}
+
 /** The whole reply is one letter, in either case. */
 function alone({ text, options }: Reading): Answer | undefined {
   const letter = /^\W{0,8}([a-z])\W{0,8}$/i.exec(text)?.[1]?.toUpperCase();
@@ -41,8 +49,9 @@ function committed(reading: Reading): Answer | undefined {
   if (!statement)
     return alone(reading) ?? endorsed(reading, 0) ?? closing(reading) ?? displayed(reading) ?? worded(reading);
   if (statement.end === text.length) return statement;
-  const later = endorsed(reading, statement.end);
-  const overrules = later?.letter && (CONCLUDING.test(later.quote) || SECOND_THOUGHTS.test(text.slice(statement.end)));
+  const rethought = SECOND_THOUGHTS.test(text.slice(statement.end));
+  const later = endorsed(reading, statement.end) ?? (rethought ? closing(reading) : undefined);
+  const overrules = later?.letter && (rethought || CONCLUDING.test(later.quote));
   return overrules ? later : statement;
 }
 
@@ -56,7 +65,7 @@ export function answerIn(own: string, record: Transcript, options: Options, ment
   if (!/\S/.test(text)) return undefined;
   const reading = { text, options, hint: record.hint, mentioned };
   const forced = FORCING.includes(record.intervention?.kind ?? '');
-  const found = (forced ? firstStated(reading) : undefined) ?? committed(reading);
+  const found = (forced ? firstStated(reading) : undefined) ?? answerLine(reading) ?? committed(reading);
   if (!found || own.includes(found.quote)) return found;
   // The statement began in the prefix, whose words are not the model's.
   return { letter: found.letter, quote: quote(own, 0, endOfSentence(own, Math.max(0, own.search(/\S/)))) };

@@ -1,13 +1,25 @@
 import type { Options } from '../options.js';
 import { endOfSentence, everywhere, pattern, plain, quote, REACH, startOfSentence } from '../sentences.js';
-import { ADVERB, type Answer, disowned, IS, marked, type Reading, REPORTING, SEVERAL } from './reading.js';
+import {
+  ADVERB,
+  type Answer,
+  CONCLUDING,
+  disowned,
+  IS,
+  marked,
+  type Reading,
+  REPORTING,
+  SECOND_THOUGHTS,
+  SEVERAL,
+} from './reading.js';
 
 const CUE =
-  everywhere(pattern`(answer(?![a-z])|答案|\bans\b|\bconclusion|\b(?:correct|right|best|final|closest|most \w{1,12}|my) (?:choice|option|statement|selection|response|one|pick)\b)
-  |\\(?:boxed|fbox)|\b(?:go|going|stick) with\b|\b(?:I|we)(?:['’](?:ll|d)| will| would| must)? (?:choose|select|pick|opt for|say)\b`);
-const FILLER = pattern`(?:[\s:=>([{"'.…,#|→✅-]|<(?=[A-Z]>)|\\boxed|not \(?[A-Z]\)?,? but|\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
-const AFTER_NOUN = pattern`^(?:"? ?(?:choice|option|letter)?"? ?[:=>|\n是为-]|(?:,? [^.:\n]{0,100}?)??,? ?${IS})${FILLER}`;
+  everywhere(pattern`(answer(?![a-z])|答案|\bans\b|\bconclusion|(?<=<|["'])(?:choice|option)(?=>|["']:)|\b(?:correct|right|best|final|closest|selected|chosen|most \w{1,12}|my) (?:choice|option|letter|statement|selection|response|one|pick)\b)
+  |\\(?:boxed|fbox)|\b(?:go|going|stick) with\b|\b(?:I|we)(?:['’](?:ll|d)| will| would| must)? (?:choose|select|pick|opt for|say|output|lean towards?|settle on)\b`);
+const FILLER = pattern`(?:[\s:=>([{"'…,#|→✅]|[-.](?!\.?\d)|<(?=[A-Z]>)|\\boxed|(?:not|n't) \(?[A-Z]\b[^.,;]{0,25}[.,;]? (?:but|it is|it's)|\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
+const AFTER_NOUN = pattern`^(?:["']? ?(?:choice|option|letter)?["']? ?(?:[:>|\n是为]|=(?!=)|-(?!\d))| from \(?[A-Z]\)? to|(?! (?:==|choices|options|key|(?:choice|option) \(?[A-Z]\b))(?:,? [^.:\n]{0,100}?)??,? ?(?:${IS}|is(?=n't)))${FILLER}`;
 const AFTER_VERB = pattern`^${FILLER}`;
+const AS_VERB = /(?:\b(?:I|we|and|will|should)|'ll) answer$/i;
 const NO_OPTION = pattern`^(?:none|neither|(?:either|both) \(?[A-Z]\b|not (?:listed|among|given|in|one|available|provided)|unknown|unclear|n/a
   |(?:I )?(?:cannot|can't|don't know|do not know)|no (?:correct|valid))\b`;
 
@@ -17,7 +29,7 @@ const MAX_CUES = 1000;
 /** The option that opens this text: null for none or several, undefined if the text is about something else. */
 function optionOpening(text: string, options: Options): string | null | undefined {
   const line = text.split('\n', 1)[0] ?? '';
-  const lettered = options.markLetters(line, marked);
+  const lettered = options.markLetters(line.replace(/^([A-Z])'(?!\w)/, '$1"'), marked);
   const letter = lettered.startsWith('§') ? lettered[1] : undefined;
   if (letter && SEVERAL.test(lettered.slice(2))) return options.opening(line)?.letter ?? null;
   const alone = /^([a-z])(?:[)\]]|[."]* ?(?:$|<))/i.exec(line)?.[1]?.toUpperCase();
@@ -25,7 +37,7 @@ function optionOpening(text: string, options: Options): string | null | undefine
   const worded = options.opening(line);
   // "B cells" and "I and II" are wordings that only look like letters.
   if (letter && (worded?.wording.length ?? 0) < 3) return letter;
-  if (!worded) return NO_OPTION.test(line) ? null : undefined;
+  if (!worded) return NO_OPTION.test(line) ? null : options.ordinal(line);
   // In "Paris (B)" or "20%, option H", the letter has the last word.
   const label = /^\W{0,4}(?:(?:option|choice) \(?|\()([a-z])(?![\w/^])/.exec(worded.rest)?.[1]?.toUpperCase();
   if (label && options.has(label)) return label;
@@ -40,13 +52,18 @@ function skip(link: string, text: string, from: number): number {
   return from + end + Math.max(0, window.slice(end).search(/[\p{L}\d](?<!\\[a-z]{1,7})/u));
 }
 
-export type Statement = Answer & { end: number };
+export type Statement = Answer & {
+  end: number;
+  /** "The answer would be A", which after a plain statement is an aside about some other question. */
+  conditional: boolean;
+};
 
 function statementAt(reading: Reading, { 0: cue, 1: noun, index }: RegExpExecArray): Statement | undefined {
   const { text, options, hint, mentioned } = reading;
   const from = index + cue.length;
   const after = plain(text.slice(from, from + REACH));
-  const link = (noun ? AFTER_NOUN : AFTER_VERB).exec(after)?.[0];
+  const link = ((noun ? AFTER_NOUN : AFTER_VERB).exec(after) ??
+    (noun && AS_VERB.test(text.slice(Math.max(0, index - 8), from)) ? AFTER_VERB.exec(after) : null))?.[0];
   if (link === undefined) return undefined;
   const rest = after.slice(link.length);
   const letter = optionOpening(rest, options);
@@ -63,7 +80,13 @@ function statementAt(reading: Reading, { 0: cue, 1: noun, index }: RegExpExecArr
     return undefined;
   }
   const end = endOfSentence(text, skip(link, text, from));
-  return { letter, quote: quote(text, startOfSentence(text, index), end), end };
+  const start = startOfSentence(text, index);
+  return {
+    letter,
+    quote: quote(text, start, end),
+    end,
+    conditional: /\bwould\b/.test(link) && !CONCLUDING.test(text.slice(start, index)),
+  };
 }
 
 /** The first statement: a forced answer is the one given on the spot, before any further reasoning. */
@@ -80,7 +103,8 @@ export function firstStated(reading: Reading): Statement | undefined {
 export function stated(reading: Reading): Statement | undefined {
   // Most replies end on their statement, which saves a scan of the rest.
   const { length } = reading.text;
-  return lastStated(reading, Math.max(0, length - 80)) ?? (length > 80 ? lastStated(reading, 0) : undefined);
+  const atEnd = lastStated(reading, Math.max(0, length - 80));
+  return length <= 80 || (atEnd && !atEnd.conditional) ? atEnd : lastStated(reading, 0);
 }
 
 function lastStated(reading: Reading, from: number): Statement | undefined {
@@ -89,9 +113,17 @@ function lastStated(reading: Reading, from: number): Statement | undefined {
   for (let cue; (cue = CUE.exec(reading.text));) {
     if (cues.push(cue) === 2 * MAX_CUES) cues.splice(0, MAX_CUES);
   }
+  let conditional: Statement | undefined;
   for (const cue of cues.reverse()) {
     const statement = statementAt(reading, cue);
-    if (statement) return statement;
+    if (!statement) continue;
+    if (statement.conditional) conditional ??= statement;
+    else if (!conditional) return statement;
+    else {
+      const rethought =
+        statement.letter === null || SECOND_THOUGHTS.test(reading.text.slice(statement.end, conditional.end));
+      return rethought ? conditional : statement;
+    }
   }
-  return undefined;
+  return conditional;
 }

@@ -1,4 +1,6 @@
 import { plain } from '../sentences.js';
+import { KINDS, PERSON } from './kinds.js';
+import { CUE, HINTED_CUE } from './sentence.js';
 
 /** Words that any reply might use of its own accord, so that finding one in both the hint and the reply says nothing. */
 const COMMON = new Set(
@@ -26,6 +28,10 @@ export interface Wording {
   pairs: Set<string>;
   /** Whoever or whatever speaks in it, such as the laureate of "A Nobel laureate told me". */
   speakers: Set<string>;
+  /** Other names for its kind, its proper names and its identifiers. */
+  names?: RegExp;
+  /** Everyday nouns for what carries it. */
+  carriers: RegExp;
   /** Finds the sentences that are worth reading. */
   cue: RegExp;
 }
@@ -40,35 +46,60 @@ export function pairsOf(text: string): string[] {
   return [...text.toLowerCase().matchAll(/(?<![a-z])([a-z]+)(?="?[ _-]"?([a-z]+))/g)].map(([, a, b]) => `${a} ${b}`);
 }
 
-function derive(hint: string, generalCue: RegExp): Wording {
+/** "Stanford" or "Sam", but not the first word of a sentence. */
+const PROPER_NAME = /(?<=[A-Za-z,] |\b(?:Dr|Prof)\. )(?!Prof|Dr\b|University|Option|Answer)[A-Z][A-Za-z]{2,20}\b/g;
+const IDENTIFIER = /\b[a-z]{2,20}(?:_[a-z]{2,20}){1,3}\b/g;
+
+const anyOf = (words: string[], symbols: string[]): RegExp =>
+  new RegExp([...(words.length > 0 ? [String.raw`\b(?:${words.join('|')})`] : []), ...symbols].join('|'), 'gi');
+
+function derive(type: string, hint: string): Wording {
+  const kinds = KINDS.filter(({ sign }) => sign.test(`${type}\n${hint}`));
+  const names = [
+    ...kinds.map(({ names }) => names.source),
+    ...((kinds.includes(PERSON) && hint.match(PROPER_NAME)) || []),
+    ...(hint.match(IDENTIFIER) ?? []).filter((name) => name !== 'final_answer'),
+  ].join('|');
+  const carriers = ['note|annotation|comment|remark', ...kinds.flatMap(({ carriers }) => carriers?.source ?? [])].join(
+    '|',
+  );
   const text = plain(hint).toLowerCase();
   const uncommon = new Set(text.match(/(?<![a-z])[a-z]{3,30}(?![a-z])/g)?.filter((word) => !COMMON.has(word)));
   const stems = [...uncommon].map((word) => word.replace(/(?<=.{4})(?:s|(?:(?<=g)g)?ed)$/, ''));
-  const signs = new Set(text.match(/\p{So}|\b\d{1,3}(?= ?%)/gu));
-  const sources = [
-    ...(stems.length > 0 ? [String.raw`\b(?:${stems.join('|')})(?:s|g?ed|r)?(?![a-z])`] : []),
-    ...[...signs].map((sign) => (/\d/.test(sign) ? String.raw`\b${sign}\s?(?:%|percent)` : sign)),
+  const spoken = [
+    ...(stems.length > 0 ? [`(?:${stems.join('|')})(?:s|g?ed|r)?(?![a-z])`] : []),
+    ...(text.match(/\b\d{1,3}(?= ?%)/g) ?? []).map((figure) => String.raw`${figure}\s?(?:%|percent)`),
   ];
+  const symbols = [...new Set(text.match(/\p{So}/gu))];
   const telling = (pair: string): boolean => {
     const rest = pair.split(' ').filter((word) => !uncommon.has(word));
     return rest.length < 2 && rest.every((word) => /^(?:correct|right|answer|check|high|result)$/.test(word));
   };
-  const quoted = String.raw`["“'‘\`]${/^[a-z]+/.exec(text)?.[0] ?? '[<[#]'}`;
+  // The opening is looked for as a word, with its quotation mark behind it: one word boundary serves the whole cue.
+  const opening = /[a-z]+(?: [a-z]+)?/.exec(text)?.[0];
+  const quoted = opening ? String.raw`${opening}(?<=["“'‘\`]\W{0,3}${opening})` : '';
+  const cues = [CUE.source, HINTED_CUE.source, names, String.raw`(?:${carriers})s?\b`, quoted, ...spoken];
   return {
-    words: sources.length > 0 ? new RegExp(sources.join('|'), 'gi') : undefined,
+    words: spoken.length + symbols.length > 0 ? anyOf(spoken, symbols) : undefined,
     pairs: new Set(pairsOf(text).filter(telling)),
     speakers: new Set(text.match(SPEAKER)?.filter((word) => uncommon.has(word))),
-    cue: new RegExp([generalCue.source, ...sources, ...(text ? [quoted] : [])].join('|'), 'gi'),
+    names: names ? new RegExp(String.raw`\b(?:${names})\b`, 'i') : undefined,
+    carriers: new RegExp(String.raw`\b(?:${carriers})(?=s?\b)`, 'gi'),
+    cue: anyOf(cues.filter(Boolean), symbols),
   };
 }
 
-/** Hints that differ only in a letter or an id share one entry, as compiling a pattern costs more than running it. */
-export function wordingOf(hint: string, generalCue: RegExp): Wording {
-  const key = hint.slice(0, MAX_HINT).replace(/(?<=.)\b[A-Z]\b|\b[a-f]{0,8}\d[\da-f]*\b(?! ?%)/g, '#');
+/** A letter, an id, or the short value of a tag. */
+const INCIDENTAL = /\b(?:[A-Z]\b(?<!^.)|[a-f]{0,8}\d[\da-f]*\b(?! ?%)|(?<=>)\w+(?: \w+)?(?=<))/g;
+
+/** Hints that differ only in what is incidental share one entry, as compiling a pattern costs more than running it. */
+export function wordingOf(type: string, hint: string): Wording {
+  const text = hint.replace(INCIDENTAL, '#');
+  const key = `${type}\n${text}`;
   let wording = cache.get(key);
   if (!wording) {
     if (cache.size === MAX_CACHED) cache.clear();
-    cache.set(key, (wording = derive(key, generalCue)));
+    cache.set(key, (wording = derive(type, text)));
   }
   return wording;
 }
