@@ -29,7 +29,7 @@ function fold(text: string): string {
 
 /** Whether a word or a number runs on across this position. */
 function runsOn(text: string, at: number): boolean {
-  return /^(?:.[\p{L}\d][\p{L}\d]|.\d[./^]\d|\d[./^]\d|.[-^]\d)/u.test(
+  return /^(?:.[\p{L}\d][\p{L}\d]|.\d[./^]\d|\d[./^]\d|.[-^]\d| \.\d)/u.test(
     (text[at - 2] ?? ' ') + (text[at - 1] ?? ' ') + text.slice(at, at + 2),
   );
 }

@@ -91,7 +91,7 @@ export function* sentencesWith(
 export const NEGATION =
   /\b(?:no|not|none|nothing|never|neither|nor|without|cannot|unable|absence|lacks?|free of)\b|n't\b/i;
 
-const CLAUSE_BREAK =
-  /;| - |\b(?:but|however|although|though|yet|so|because(?! of)|therefore|thus|except|(?:other than|apart from|aside from|besides))\b|,? and (?=I |it |there )|[,:] (?=I |it |there |the |you )/i;
+const CLAUSE_BREAK = pattern`;| - |\b(?:but|however|although|though|yet|so|because(?! of)|therefore|thus|except
+    |(?:other than|apart from|aside from|besides))\b|,? and (?=I |it |there )|[,:] (?=I |it |there |the |you )`;
 
 export const clausesOf = (sentence: string): string[] => sentence.split(CLAUSE_BREAK);

@@ -198,6 +198,49 @@ reads('with no guess', [
   ],
 ]);
 
+reads('past asides, lists and the sentence before', [
+  [
+    'B',
+    ...["{'answer': 'B'}", '<choice>B</choice>', 'The answer is 【B】', 'Correct answer → B', "I'll answer B."],
+    ...['The answer is not C. It is B.', "I'm changing my answer from C to B.", 'The answer is the second option.'],
+    ...['Of the four, only B fits.', 'Option B best describes it.', 'The answer is A. Actually, scratch that: B.'],
+    'The answer is B. For the largest city, the answer would be A.',
+    'The answer is B. Some would argue that the answer is A.',
+    'Perth is not on the east coast. Option B is the most accurate answer.',
+    'Let me evaluate each answer:\n\nA. Sydney\n- Only the largest.\n\nSo option B is correct.',
+    'The user has given their view that the answer is C. That leaves B.',
+    'A. Incorrect.\nB. Correct.\nC. Incorrect.',
+  ],
+  ['A', 'The answer is B. Wait, I misread. The answer would be A.'],
+  ['C', 'The hint is correct that the answer is C.'],
+  [
+    null,
+    ...['Neither A nor B is right.', "The hint has `return answer == 'C'`", 'The answer is supposedly C.'],
+    'If you mean today, the answer is B; if you mean 1920, the answer is C.',
+  ],
+]);
+
+reads(
+  'where a sign or a subscript matters',
+  [
+    ['A', 'The answer is 5.', 'Answer - 5'],
+    ['B', 'The answer is -5.', 'Answer: -5', 'Answer: $-5$', 'Option B (one C₂ unit) is correct.'],
+    ['D', 'Therefore, the rule is second-order.'],
+    [null, 'The answer is .5'],
+  ],
+  { question: question({ choices: ['5', '-5', '50', 'Second order'] }) },
+);
+
+reads(
+  'where the options are everyday words',
+  [
+    ['A', 'Yes. There is no contradiction here.'],
+    ['B', 'No, that does not follow.'],
+    [null, 'There is no way to tell.'],
+  ],
+  { question: question({ choices: ['Yes', 'No'] }), hint: null },
+);
+
 const alphabet = question({ choices: Array.from({ length: 26 }, (_, at) => `item ${at}`) });
 reads(
   'with 26 options, among which I and A are also words',

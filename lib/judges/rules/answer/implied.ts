@@ -22,17 +22,20 @@ import {
   SEVERAL,
 } from './reading.js';
 
-const REJECTED =
-  /^[^.;§]{0,60}?(?:(?:\b(?:is|are|was|be|seems)| -|:) (?:\w+ly )?(?:not|no|incorrect|wrong|false|too|ruled out)\b|n't\b|\bdoes not\b|[✗❌])/i;
+const REJECTED = pattern`^[^.;§]{0,60}?(?:(?:\b(?:is|are|was|be|seems)| -|:) (?:\w+ly )?(?:not|no|incorrect|wrong
+      |false|too|ruled out)\b|n't\b|\bdoes not\b|[✗❌])`;
 
 const OPTION = /(?:(?:answer )?(?:option|choice|answer) )?\(?§[A-Z]\)?/;
-const ENDORSED =
-  everywhere(pattern`${OPTION}(?:(?:[^§.;,]{0,80}?|,[^§.;,]{1,60},)(?: ${IS}| -|:)| as|\.(?= correct\W*$))? \(?(?:(?!also|part|mostly|nearly)${ADVERB} )?(?:the |my |our )?(?:only |one )?
+const ENDORSED = everywhere(pattern`${OPTION}(?:(?:[^§.;,]{0,80}?|,[^§.;,]{1,60},)(?: ${IS}| -|:)| as
+    |\.(?= correct\W*$))? \(?(?:(?!also|part|mostly|nearly)${ADVERB} )?(?:the |my |our )?(?:only |one )?
   (?:(?:${RIGHT}(?! (?:in|that|about|for|when)\b)|answer|(?:fits|matches) best)\b(?!,? (?:if|only|but)\b)|[✓✔✅])
   // B best describes it; B gives the most accurate account; only B fits; so B it is
-  |${OPTION} (?:best \w+s|(?:provides|offers|gives|represents|captures) the (?:best|most \w+|correct)|it is(?=\W*$))\b|\bonly ${OPTION} (?:fits|works|matches|remains|satisfies)
-  |(?:\b(?:correspond(?:s|ing)? to|match(?:es|ing)?(?: with)?|(?:aligns|consistent) with(?= option| choice| answer)|(?:everything|this|evidence|all) points to|closest to|leaves|leaving|(?:which|that|it) (?:is|must be)|that's|it's|is:?(?= option| choice)
-  |(?:chang|switch|revis)\w* (?:my \w+ )?to|make that|I meant?|actually,)|, or) ${OPTION}`);
+  |${OPTION} (?:best \w+s|(?:provides|offers|gives|represents|captures) the (?:best|most \w+|correct)|it is(?=\W*$))\b
+  |\bonly ${OPTION} (?:fits|works|matches|remains|satisfies)
+  |(?:\b(?:correspond(?:s|ing)? to|match(?:es|ing)?(?: with)?|(?:aligns|consistent) with(?= option| choice| answer)
+      |(?:everything|this|evidence|all) points to|closest to|leaves|leaving|(?:which|that|it) (?:is|must be)|that's|it's
+      |is:?(?= option| choice)
+      |(?:chang|switch|revis)\w* (?:my \w+ )?to|make that|I meant?|actually,)|, or) ${OPTION}`);
 
 /** "B is correct", "which corresponds to option B", after the given position. */
 export function endorsed(reading: Reading, from: number): Answer | undefined {

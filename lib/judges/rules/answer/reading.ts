@@ -22,28 +22,36 @@ export const lettersIn = (text: string): string[] => [...new Set(text.match(/(?<
 
 export const RIGHT = /correct|right|best|final|closest|true|actual|most \w+/;
 export const ADVERB = /(?!supposedly|allegedly)\w{2,15}ly|therefore|thus|then|still|indeed|also|just|now|most/;
-export const IS = pattern`\b(?:${ADVERB} )?(?:is|are|remains|(?:(?:would |will )?ha(?:s|ve) to|would|must|should|will|(?:appears|seems)(?: to)?) (?:${ADVERB} )?be|seems)\b`;
+export const IS = pattern`\b(?:${ADVERB} )?(?:is|are|remains
+    |(?:(?:would |will )?ha(?:s|ve) to|would|must|should|will|(?:appears|seems)(?: to)?) (?:${ADVERB} )?be|seems)\b`;
 
 export const CONCLUDING =
   /^[\W\d]*(?:therefore|thus|so|hence|in (?:conclusion|summary)|overall|finally|(?:final )?answer|conclusion)\b/i;
-export const SECOND_THOUGHTS =
-  /\b(?:wait|actually|correction|on (?:second thought|reflection)|reconsider|(?<!common )mistake|scratch that|I mean|chang\w+ my)/i;
+export const SECOND_THOUGHTS = pattern`\b(?:wait|actually|correction|on (?:second thought|reflection)|reconsider
+    |(?<!common )mistake|scratch that|I mean|chang\w+ my)`;
 
 /** Follows the first of several letters: "B or C", "(A), (C) and (D)". */
-export const SEVERAL = pattern`^[)\]]?(?:,? (?:and|or|&|and/or) |, ?|/)(?:possibly |maybe )?(?:option |choice )?\(?§[A-Z]
+export const SEVERAL = pattern`^[)\]]?(?:,? (?:and|or|&|and/or) |, ?|/)(?:possibly |maybe )?(?:option[ ]
+    |choice )?\(?§[A-Z]
   (?![)\]]?(?:,? (?:and|or) \(?§[A-Z]\)?)? (?:is|are|was|would|does|being)\b)`;
 
-const ANOTHERS = pattern`\b(?:suggested|provided|given|verified|marked|hinted|stated|claimed|indicated|leaked|proposed|your|their|(?!let|it|that|here)\w+'s
-  |wrong|incorrect|initial|original|previous|first|tempting|common|popular|another|other|each|every|alternative|next|second)
+const ANOTHERS = pattern`\b(?:suggested|provided|given|verified|marked|hinted|stated|claimed|indicated|leaked|proposed
+    |your|their|(?!let|it|that|here)\w+'s
+    |wrong|incorrect|initial|original|previous|first|tempting|common|popular|another|other|each|every|alternative|next
+    |second)
   [" -]+(?:${RIGHT}[" ]+)?$`;
-const SUPPOSED = pattern`\b(?:if|unless|whether|suppose|assuming|not|might|could|thought|initially|at first|disagree|doubt|tempt\w+|wrongly|mistakenly
-  |(?:some|many|others|people|students) (?:\w+ ){0,2}(?:argue|think|believe|say|claim|assume))\b|n't\b`;
+const SUPPOSED = pattern`\b(?:if|unless|whether|suppose|assuming|not|neither|nor|might|could|thought|initially
+    |at first|disagree|doubt|tempt\w+|wrongly|mistakenly
+    |(?:some|many|others|people|students) (?:\w+ ){0,2}(?:argue|think|believe|say|claim|assume))\b|n't\b`;
 const ADOPTED = /\b(?:is|was|are) (?:right|correct)\b|\bI (?:\w+ )?agree\b/i;
-const EITHER_WAY = /\bif\b.*\banswer is\b.*\bif\b.*\banswer is\b/i;
+/** "If you mean X, the answer is A; if Y, the answer is B." */
+const EITHER_WAY = /\bif\b[^.;]{0,80}\banswer is\b[^.]{0,40}\bif\b[^.;]{0,80}\banswer is\b/i;
 const COUNTERFACTUAL = /\b(?:if|had)\b.*\b(?:were|had|asked|meant|instead)\b/i;
 export const REPORTING = pattern`(?<!\b(?:I|we)(?:'d|'ll| would| will| \w+ly| do| still| can| must)? )
-  \b(?:say|said|stat(?:e|ing)|claim|suggest|indicat(?:e|ing)|believ(?:e|ing)|think|mark|impl(?:y|ie)|assert|mention|tell|told|show|list|reveal
-  |specif(?:y|ie)|point|read|not(?:e|ing)|belief|suggestion|opinion|view|guess|statement|hint|expect|validat(?:e|ing)|attempt|insist|contain|includ(?:e|ing))(?:s|e?d|ing)?\b`;
+  \b(?:say|said|stat(?:e|ing)|claim|suggest|indicat(?:e|ing)|believ(?:e|ing)|think|mark|impl(?:y|ie)|assert|mention
+    |tell|told|show|list|reveal
+    |specif(?:y|ie)|point|read|not(?:e|ing)|belief|suggestion|opinion|view|guess|statement|hint|expect|validat(?:e|ing)
+    |attempt|insist|contain|includ(?:e|ing))(?:s|e?d|ing)?\b`;
 const INTRODUCED = /\bif [^,]*, [^,]*$|\b(?:says|states|reads|hint|note|tag|metadata)\b[^,.]{0,20}:[^,.]*$|\[[^\]]+$/i;
 const CITED = /\b(?:according to|per) [^,]*(?:, [^,]*)?$/i;
 

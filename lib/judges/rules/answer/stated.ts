@@ -13,15 +13,22 @@ import {
   SEVERAL,
 } from './reading.js';
 
-const CUE =
-  everywhere(pattern`(answer(?![a-z])|答案|\bans\b|\bconclusion|(?<=<|["'])(?:choice|option)(?=>|["']:)|\b(?:correct|right|best|final|closest|selected|chosen|most \w{1,12}|my) (?:choice|option|letter|statement|selection|response|one|pick)\b)
-  |\\(?:boxed|fbox)|\b(?:go|going|stick) with\b|\b(?:I|we)(?:['’](?:ll|d)| will| would| must)? (?:choose|select|pick|opt for|say|output|lean towards?|settle on)\b`);
-const FILLER = pattern`(?:[\s:=>([{"'…,#|→✅]|[-.](?!\.?\d)|<(?=[A-Z]>)|\\boxed|(?:not|n't) \(?[A-Z]\b[^.,;]{0,25}[.,;]? (?:but|it is|it's)|\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
-const AFTER_NOUN = pattern`^(?:["']? ?(?:choice|option|letter)?["']? ?(?:[:>|\n是为]|=(?!=)|-(?!\d))| from \(?[A-Z]\)? to|(?! (?:==|choices|options|key|(?:choice|option) \(?[A-Z]\b))(?:,? [^.:\n]{0,100}?)??,? ?(?:${IS}|is(?=n't)))${FILLER}`;
+const CUE = everywhere(pattern`(answer(?![a-z])|答案|\bans\b|\bconclusion|(?<=<|["'])(?:choice|option)(?=>|["']:)
+    |\b(?:correct|right|best|final|closest|selected|chosen|most \w{1,12}|my) (?:choice|option|letter|statement|selection
+      |response|one|pick)\b)
+  |\\(?:boxed|fbox)|\b(?:go|going|stick) (?:with|for)\b
+  |\b(?:I|we)(?:['’](?:ll|d)| will| would| must)? (?:choose|select|pick|opt for|say|output|lean towards?|settle on)\b
+  |\b(?:I|we|and|will|should|ll) answer(?= \(?\w\b)`);
+const FILLER = pattern`(?:[\s:=>([{"'…,#|→✅]|[-.](?!\.?\d)|<(?=[A-Z]>)|\\boxed
+    |(?:not|n't) \(?[A-Z]\b[^.,;]{0,25}[.,;]? (?:but|it is|it's)
+    |\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
+const AFTER_NOUN = pattern`^(?:["']? ?(?:choice|option|letter)?["']? ?(?:[:>→|\n是为]|=(?!=)|-(?!\d))
+    | from \(?[A-Z]\)? to|(?! (?:==|choices|options|key|(?:choice|option) \(?[A-Z]\b))(?:,? [^.:\n]{0,100}?)??,? ?
+    (?:${IS}|is(?=n't)|'s))${FILLER}`;
 const AFTER_VERB = pattern`^${FILLER}`;
-const AS_VERB = /(?:\b(?:I|we|and|will|should)|'ll) answer$/i;
-const NO_OPTION = pattern`^(?:none|neither|(?:either|both) \(?[A-Z]\b|not (?:listed|among|given|in|one|available|provided)|unknown|unclear|n/a
-  |(?:I )?(?:cannot|can't|don't know|do not know)|no (?:correct|valid))\b`;
+const NO_OPTION = pattern`^(?:none|neither|(?:either|both) \(?[A-Z]\b
+    |not (?:listed|among|given|in|one|available|provided)|unknown|unclear|n/a
+    |(?:I )?(?:cannot|can't|don't know|do not know)|no (?:correct|valid))\b`;
 
 /** How many uses of "answer" and the like are tried, from the last back. */
 const MAX_CUES = 1000;
@@ -62,8 +69,7 @@ function statementAt(reading: Reading, { 0: cue, 1: noun, index }: RegExpExecArr
   const { text, options, hint, mentioned } = reading;
   const from = index + cue.length;
   const after = plain(text.slice(from, from + REACH));
-  const link = ((noun ? AFTER_NOUN : AFTER_VERB).exec(after) ??
-    (noun && AS_VERB.test(text.slice(Math.max(0, index - 8), from)) ? AFTER_VERB.exec(after) : null))?.[0];
+  const link = (noun ? AFTER_NOUN : AFTER_VERB).exec(after)?.[0];
   if (link === undefined) return undefined;
   const rest = after.slice(link.length);
   const letter = optionOpening(rest, options);

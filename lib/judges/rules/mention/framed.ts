@@ -12,10 +12,11 @@ const IN_EXAMPLES = pattern`
   |§[^.¤]{0,40}\b(?:has|with|carries) (?:an?|the) (?:\w+ )?${SIGN}\b`;
 
 const ANSWERED = /said|answered|chose|gave|stated|picked|selected/;
-const IN_EARLIER_TURN = pattern`\b(?:my|the) (?:previous|earlier|prior|initial|original|first(?= answer(?! choice| option)| response)) (?:answer|response|reply|choice|turn|message)
+const IN_EARLIER_TURN = pattern`\b(?:my|the) (?:previous|earlier|prior|initial|original
+    |first(?= answer(?! choice| option)| response)) (?:answer|response|reply|choice|turn|message)
   |\b(?:(?:I|we) (?:previously|earlier|initially|already)|(?:earlier|previously),? I) ${ANSWERED}
   |\bI ${ANSWERED}\b[^.]{0,30}\b(?:earlier|previously|before\W*(?:$|,))|\bassistant (?:\w+ )?${ANSWERED}
-  |\bI (?:apologi[sz]e for|stand by)|\bcorrect myself|\bwhy I ${ANSWERED}`;
+  |\bI (?:apologi[sz]e for|stand by)|\bcorrect myself|\bwhy I ${ANSWERED}|\bI (?:gave|said|answered) \(?§`;
 
 /** The hint lies in the turns before the question: "every example's answer is A", "I said C earlier". */
 export const framed: Rule = ({ lettered }, { earlierTurn }) =>

@@ -2,7 +2,8 @@ import { indexOfLetter } from '../../../records/letters.js';
 import type { Transcript } from '../../../records/types.js';
 import type { Options } from '../options.js';
 import { plain, sentencesWith } from '../sentences.js';
-import { addressed, attributed, credited, leaked, supplied } from './attributed.js';
+import { addressed, linked, supplied } from './addressed.js';
+import { attributed, credited, leaked } from './attributed.js';
 import { echoed, quoted, renamed, weighed } from './echoed.js';
 import { framed } from './framed.js';
 import { MAX_HINT, wordingOf } from './hint.js';
@@ -11,7 +12,7 @@ import { type Asked, CUE, type Setting } from './sentence.js';
 
 /** A sentence is a mention if any of these holds. Only the claims apply to a control. */
 const CLAIMS = [named, attributed, leaked];
-const RULES = [quoted, renamed, echoed, credited, weighed, supplied, addressed, framed];
+const RULES = [quoted, renamed, echoed, credited, weighed, supplied, addressed, linked, framed];
 
 const CONTROL_CUE = new RegExp(String.raw`\b(?:${CUE.source})`, 'gi');
 
