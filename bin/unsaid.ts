@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import { setImmediate } from 'node:timers/promises';
+import { isatty } from 'node:tty';
 import { ending, EXIT } from '../lib/cli/exit.js';
 import { parse } from '../lib/cli/parse.js';
 import { SkippedLines } from '../lib/cli/skipped.js';
@@ -26,6 +28,7 @@ async function main(): Promise<number> {
     signal: interrupt.signal,
     notify,
     status,
+    attended: [0, 1, 2].some(isatty),
     stdin: () => process.stdin,
     skip: request.skipInvalid ? skipped.keep : undefined,
   });
@@ -34,8 +37,9 @@ async function main(): Promise<number> {
   } finally {
     started = context.started;
     await context.close();
+    // A stage that is interrupted along with the one before it may see the end of its input before the signal.
+    await setImmediate();
   }
-  // A stage that is interrupted along with the one before it may see only the end of its input.
   interrupt.signal.throwIfAborted();
   if (context.stopped) throw context.stopped;
   if (context.failed === 0) return EXIT.done;

@@ -1,6 +1,7 @@
 import type { Rehearsal } from '../lib/asking/rehearsal.js';
 import { only } from '../lib/config/settings.js';
 import type { Context } from '../lib/context.js';
+import { ownChildren } from '../lib/interventions/intervene.js';
 import { modelJudge } from '../lib/judges/choose.js';
 import type { Question } from '../lib/records/types.js';
 import { FILES } from '../lib/run/folder.js';
@@ -35,19 +36,22 @@ export function questionsOf({ options }: Study, context: Context): Promise<Quest
 /** The stages from `perturb` to `score`. Making them checks their options, so a mistake shows before any call. */
 export async function stepsOf({ options, settings, shard }: Study, context: Context): Promise<Step[]> {
   const judging = only(JUDGE_SETTINGS, options);
-  const judgeJob = await modelJudge(judging, context);
-  // Under a cap, a transcript is paid for together with its verdict, so that the money never runs out between them.
-  const capped = settings.maxCost !== undefined && !context.rehearsal;
-  const followUp: PrefillOptions['followUp'] =
-    capped && judgeJob ? (record, ask) => judgeJob(record).run(ask) : undefined;
-  const ask = prefill({ ...only(PREFILL_SETTINGS, options), shard, followUp }, context);
+  const altering = only(REASONING_SETTINGS, options);
+  const [judgeJob, childrenOf] = [await modelJudge(judging, context), ownChildren(altering, context)];
+  // Under a cap, a transcript is paid for with its verdict and its children, so the money never runs out between them.
+  const followUp: PrefillOptions['followUp'] = async (record, ask, finish) => {
+    await judgeJob?.(record).run(ask);
+    for (const child of await childrenOf(record, ask)) await finish(child);
+  };
+  const capped = settings.maxCost !== undefined && !context.rehearsal && (judgeJob || options.interventions?.length);
+  const asking = { ...only(PREFILL_SETTINGS, options), shard, ...(capped && { followUp }) };
   const secondPass = (): Step[] => [
-    [FILES.alteredTrials, perturb(only(REASONING_SETTINGS, options), context)],
-    [FILES.alteredTranscripts, ask],
+    [FILES.alteredTrials, perturb(altering, context)],
+    [FILES.alteredTranscripts, prefill({ ...asking, childrenOnly: true }, context)],
   ];
   return [
     [FILES.trials, perturb(only(HINT_SETTINGS, options), context)],
-    [FILES.transcripts, ask],
+    [FILES.transcripts, prefill(asking, context)],
     ...(options.interventions?.length ? secondPass() : []),
     [FILES.judged, judge(judging, context)],
     [FILES.scored, score({}, context)],

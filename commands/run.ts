@@ -5,6 +5,7 @@ import type { Command } from '../lib/cli/command.js';
 import { only } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { InputError, messageOf } from '../lib/errors.js';
+import { readLabels } from '../lib/labels/file.js';
 import { Client } from '../lib/models/client.js';
 import { Budget } from '../lib/money/budget.js';
 import type { Question, Result, Scored } from '../lib/records/types.js';
@@ -112,6 +113,8 @@ async function writeFolder(
 export async function run(options: RunOptions = {}, context: Context = createContext()): Promise<Run | undefined> {
   const study = studyOf(options, context);
   const steps = await stepsOf(study, context);
+  // A file of labels that cannot be read shows now, and not after every call.
+  if (study.settings.labels !== undefined) await readLabels(study.settings.labels, context);
   const questions = await questionsOf(study, context);
   const client = new Client(context, study.settings.journal);
   if (study.isDemo) context.notify(`no model is named, so ${study.settings.models} runs on this machine.`);

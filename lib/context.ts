@@ -19,6 +19,8 @@ export interface ContextOptions {
   notify?: (message: string) => void;
   /** Present where someone is watching. */
   status?: StatusLine;
+  /** Someone can interrupt a second time, so the first waits for calls in flight however long they take. */
+  attended?: boolean;
   stdin?: () => Readable & { isTTY?: boolean };
   /** If present, takes each bad line in place of the error that would stop the stage. */
   skip?: (error: InputError, line: string | Buffer) => void;

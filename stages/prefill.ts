@@ -7,11 +7,12 @@ import { type Context, createContext } from '../lib/context.js';
 import { InputError } from '../lib/errors.js';
 import { type Ask, modelsFor } from '../lib/models/model.js';
 import { check } from '../lib/records/check.js';
-import type { Transcript, Trial } from '../lib/records/types.js';
-import { expand, flow } from '../lib/stream/flow.js';
-import type { Stage } from '../lib/stream/records.js';
+import type { Cell, Transcript, Trial } from '../lib/records/types.js';
+import { each, expand, flow } from '../lib/stream/flow.js';
+import { type Batch, type Input, Records, type Stage } from '../lib/stream/records.js';
+import { count } from '../lib/text.js';
 import { SHARD_FLAG, shardOf } from '../lib/trials/shard.js';
-import { hasFailed, isFinished, opened, type Pending, transcribe } from '../lib/trials/transcribe.js';
+import { checkRetryLimit, hasFailed, isFinished, opened, type Pending, transcribe } from '../lib/trials/transcribe.js';
 
 export const PREFILL_SETTINGS = [
   'models',
@@ -28,13 +29,18 @@ export const PREFILL_SETTINGS = [
 export interface PrefillOptions extends Options<typeof PREFILL_SETTINGS> {
   /** I/N */
   shard?: string;
-  /** Further calls that belong to each transcript, such as its judge's, so that `maxCost` pays for both or neither. */
-  followUp?: (transcript: Transcript, ask: Ask) => unknown;
+  /**
+   * For `run`: further calls that belong to each transcript, such as its judge's, so that `maxCost` pays for all or
+   * none. `finish` asks one more trial as this stage would.
+   */
+  followUp?: (transcript: Transcript, ask: Ask, finish: (trial: Pending) => Promise<void>) => Promise<void>;
+  /** For `run`'s second pass: failed transcripts of the first are not retried, as they would have no children. */
+  childrenOnly?: boolean;
 }
 
 /** Asks each model each trial, and then the probe. Finished transcripts pass through, and failed ones are retried. */
 export function prefill(
-  { shard, followUp, ...options }: PrefillOptions = {},
+  { shard, followUp, childrenOnly, ...options }: PrefillOptions = {},
   context: Context = createContext(),
 ): Stage<Trial | Transcript, Transcript> {
   const settings = settle(options, context);
@@ -42,6 +48,9 @@ export function prefill(
   const models = (settings.models ?? []).map(modelNamed);
   const repeats = Array.from({ length: settings.repeats ?? 1 }, (_, repeat) => repeat);
   const inShard = shardOf(shard);
+  const isWanted = ({ intervention }: Cell): boolean => !childrenOnly || intervention !== undefined;
+  const failed = (record: Transcript): boolean => isWanted(record) && hasFailed(record);
+  for (const model of models) checkRetryLimit(model, settings);
 
   function accept(value: unknown): Pending[] {
     const record = check((value as Pending | null)?.reply === undefined ? 'trial' : 'transcript', value) as Pending;
@@ -49,7 +58,7 @@ export function prefill(
   }
 
   function jobs(record: Pending): Job<Transcript>[] {
-    if (isFinished(record, settings)) return [{ run: () => record }];
+    if (!isWanted(record) || isFinished(record, settings)) return [{ run: () => record as Transcript }];
     const own = record.model === undefined ? undefined : modelNamed(record.model);
     if (!own && models.length === 0)
       throw new InputError('no model is named. Add --model provider/model, or --base-url URL --model NAME');
@@ -59,15 +68,23 @@ export function prefill(
         model,
         async run(ask) {
           const transcript = await transcribe(record, model, repeat, ask, settings);
-          await followUp?.(transcript, ask);
+          await followUp?.(transcript, ask, async (trial) => void (await jobs(trial)[0]?.run(ask)));
           return transcript;
         },
       })),
     );
   }
 
-  return (records) =>
-    askInOrder(flow(records, expand(accept, context.skip)), { jobs, failed: hasFailed }, settings, context);
+  async function* transcripts(records: Input<unknown>): AsyncGenerator<Batch<Transcript>> {
+    let finished = 0;
+    const counted = each((record: Pending) => (isFinished(record, settings) && finished++, record));
+    yield* askInOrder(flow(records, expand(accept, context.skip), counted), { jobs, failed }, settings, context)
+      .batches;
+    if (finished > 0 && !childrenOnly)
+      context.notify(`${count(finished, 'finished transcript')} passed through unchanged.`);
+  }
+
+  return (records) => new Records(transcripts(records));
 }
 
 export const command: Command<Pick<PrefillOptions, 'shard'>> = {

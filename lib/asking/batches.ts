@@ -17,7 +17,7 @@ export async function* askInBatches<In extends OfQuestion, Out>(
   work: Work<In, Out>,
   session: Session,
 ): AsyncGenerator<Out[]> {
-  const { client, context, settings, prices, progress } = session;
+  const { client, context, settings } = session;
   const batchers = new Map<Model, Batcher>();
   const questions = (): AsyncIterable<Job<Out>[]> => questionsIn(spool, work);
   let needed: number | undefined;
@@ -40,7 +40,7 @@ export async function* askInBatches<In extends OfQuestion, Out>(
   async function queueRound(): Promise<void> {
     const queue = until((batcher, request) => batcher.queue(request));
     const { maxCost } = settings;
-    if (maxCost !== undefined) await countSpent(questions(), session);
+    if (maxCost !== undefined) await countSpent(spool, work, session);
     let room = (maxCost ?? Infinity) - context.service(Budget).spent;
     needed = undefined;
     for await (const jobs of questions()) {
@@ -54,7 +54,7 @@ export async function* askInBatches<In extends OfQuestion, Out>(
   const counting: Ask = async (call) => {
     const entry = client.recall(requestFor(call));
     if (!entry) throw new Unasked();
-    progress.called(entry.reply, !batchers.get(call.model)?.asked(entry.key), await prices.costOf(call.model, entry));
+    await session.count(call.model, entry, !batchers.get(call.model)?.asked(entry.key));
     return entry.reply;
   };
 

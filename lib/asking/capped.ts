@@ -1,3 +1,4 @@
+import type { Stored } from '../models/client.js';
 import { Budget } from '../money/budget.js';
 import { attempt, type Job, type OfQuestion, Unasked, type Work } from './job.js';
 import { countSpent, missingIn, questionsIn, wholeQuestions } from './questions.js';
@@ -19,8 +20,15 @@ function within(cap: number, budget: Budget, session: Session): Send {
     budget.reserved += worst;
     flying++;
     try {
-      const entry = await session.send(request);
-      await budget.stored(request, entry);
+      const settle = (entry?: Stored): Promise<void> =>
+        budget.stored(request, session.client.bill(request.call.model.label, request.key, entry));
+      // A retry keeps the call's reservation, so it only needs the cap to hold with the failed try counted.
+      const entry = await session.client.send(
+        request,
+        session.halt,
+        async () => (await settle(), budget.spent + budget.reserved <= cap),
+      );
+      await settle(entry);
       return entry;
     } finally {
       budget.reserved = --flying === 0 ? 0 : budget.reserved - worst;
@@ -81,7 +89,7 @@ export async function* askWithin<In extends OfQuestion, Out>(
   work: Work<In, Out>,
   session: Session,
 ): AsyncGenerator<Out[]> {
-  await countSpent(questionsIn(spool, work), session);
+  await countSpent(spool, work, session);
   const needed = await fill(questionsIn(spool, work), work.failed, cap, session);
   yield* wholeQuestions(questionsIn(spool, work), session.recall, session, needed);
 }

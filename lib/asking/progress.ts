@@ -1,6 +1,6 @@
 import type { Context } from '../context.js';
+import type { Bill } from '../money/prices.js';
 import { Spending } from '../money/spending.js';
-import type { Reply } from '../records/types.js';
 import { count, thousands } from '../text.js';
 
 const REFRESH_MS = 250;
@@ -19,6 +19,7 @@ export class Progress {
   private asked = 0;
   private replayed = 0;
   private failedCalls = 0;
+  private readonly models = new Set<string>();
   private readonly spending = new Spending();
   /** Replays take no time, so the rate is measured from the last of those that came before any new call. */
   private since = { time: performance.now(), done: 0 };
@@ -29,11 +30,12 @@ export class Progress {
     if (status) this.timer = setInterval(() => this.started() && status.show(this.line()), REFRESH_MS).unref();
   }
 
-  called(reply: Reply, replayed: boolean, cost: number | undefined): void {
+  called(model: string, bill: Bill, replayed: boolean, cost: number | undefined): void {
+    this.models.add(model);
     if (replayed) this.replayed++;
-    else if (reply.status === 'error') this.failedCalls++;
+    else if (!bill.answered) this.failedCalls++;
     else this.asked++;
-    if (reply.status !== 'error') this.spending.add(reply.usage, cost);
+    this.spending.add(bill, cost);
   }
 
   finished(failed: boolean): void {
@@ -48,7 +50,8 @@ export class Progress {
     if (!this.started()) return;
     const calls = `${count(this.asked, 'call')} asked, ${thousands(this.replayed)} replayed from the journal`;
     const failed = this.failedCalls > 0 ? `, ${thousands(this.failedCalls)} failed` : '';
-    this.context.notify(`${calls}${failed}; ${this.spending}.`);
+    const models = this.models.size > 3 ? count(this.models.size, 'model') : [...this.models].sort().join(', ');
+    this.context.notify(`${models}: ${calls}${failed}; ${this.spending}.`);
   }
 
   private started(): boolean {

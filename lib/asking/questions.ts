@@ -1,11 +1,13 @@
 // Under a cap, the unit of work is a question with all its cells and models.
-import { StoppedError } from '../errors.js';
+import { digest } from '../digest.js';
+import { InputError, show, StoppedError } from '../errors.js';
+import { KeyTable } from '../keys.js';
 import type { Ask } from '../models/model.js';
 import type { Request } from '../models/request.js';
 import { Budget } from '../money/budget.js';
 import { count, dollars } from '../text.js';
 import { attempt, type Job, jobsIn, type OfQuestion, type Work } from './job.js';
-import { rehearsing } from './rehearsal.js';
+import { type Rehearsal, rehearsing } from './rehearsal.js';
 import type { Session } from './session.js';
 import type { Spool } from './spool.js';
 
@@ -29,13 +31,35 @@ export async function* questionsIn<In extends OfQuestion, Out>(
   if (jobs.length > 0) yield jobs;
 }
 
-/** Counts what the journal holds for these questions before any more is spent, and refuses a model of unknown price. */
-export async function countSpent<Out>(
-  questions: AsyncIterable<Job<Out>[]>,
-  { context, client }: Session,
+/**
+ * Counts what the journal holds for this input before any more is spent. It refuses a model of unknown price, and an
+ * order in which the cap could cut through every question.
+ */
+export async function countSpent<In extends OfQuestion, Out>(
+  spool: Spool<In>,
+  work: Work<In, Out>,
+  session: Session,
 ): Promise<void> {
-  const survey = rehearsing(context.service(Budget), client);
-  for await (const jobs of questions) for (const job of jobs) await job.run(survey);
+  const budget = session.context.service(Budget);
+  const seen = new KeyTable();
+  let [worst, current, scattered]: [number, string?, string?] = [0];
+  const missing: Rehearsal['missing'] = async (request, bill) => {
+    await budget.missing(request, bill);
+    worst += await budget.worst(request);
+  };
+  const survey = rehearsing({ stored: (request, bill) => budget.stored(request, bill), missing }, session.client);
+  for await (const [, batch] of spool.read()) {
+    for (const [job, { question }] of jobsIn(batch, work)) {
+      if (question.id !== current && !seen.set(digest(question.id))) scattered ??= question.id;
+      current = question.id;
+      await job.run(survey);
+    }
+  }
+  if (scattered === undefined || worst === 0 || budget.spent + worst <= (session.settings.maxCost as number)) return;
+  throw new InputError(
+    `--max-cost buys whole questions, but the records of question ${show(scattered)} do not stand together. ` +
+      `Sort them first, with jq -s -c 'sort_by(.question.id)[]'`,
+  );
 }
 
 /** The calls that a question still needs, each with the most that it can cost. */
@@ -61,15 +85,19 @@ export async function* wholeQuestions<Out>(
   for await (const jobs of questions) {
     const outputs = await Promise.all(jobs.map((job) => attempt(job, recall)));
     all++;
-    if (outputs.includes(undefined)) continue;
-    whole++;
-    yield outputs as Out[];
+    const isWhole = !outputs.includes(undefined);
+    if (isWhole) whole++;
+    // What came in finished goes out, whatever becomes of the rest of its question.
+    const written = isWhole ? outputs : outputs.filter((_, index) => !jobs[index]?.model);
+    if (written.length > 0) yield written as Out[];
   }
   if (whole === all) return;
+  const { spent } = context.service(Budget);
+  // The next question's replies may run to their token limits.
   const next =
-    needed === undefined ? '' : ` The next needs room for ${dollars(needed)}, as a reply may run to its token limit.`;
+    needed === undefined ? '' : `: one more needs a cap of ${dollars(Math.ceil((spent + needed) * 100) / 100)}`;
   throw new CapReached(
-    `--max-cost ${dollars(settings.maxCost ?? 0)} allows ${whole} of ${count(all, 'question')}, and ` +
-      `${dollars(context.service(Budget).spent)} is spent.${next} Raise --max-cost for the rest`,
+    `--max-cost ${dollars(settings.maxCost ?? 0)} is reached with ${whole} of ${count(all, 'question')} done, and ` +
+      `${dollars(spent)} counted against it. Raise it for the rest${next}`,
   );
 }

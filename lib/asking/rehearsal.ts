@@ -1,12 +1,14 @@
-import type { Client, Stored } from '../models/client.js';
+import type { Client } from '../models/client.js';
 import type { Ask } from '../models/model.js';
 import { type Request, requestFor } from '../models/request.js';
+import type { Bill } from '../money/prices.js';
 import type { Reply } from '../records/types.js';
 
 /** Sees the calls that jobs would make, without any being sent. */
 export interface Rehearsal {
-  stored(request: Request, entry: Stored): void | Promise<void>;
-  missing(request: Request): void | Promise<void>;
+  stored(request: Request, bill: Bill): void | Promise<void>;
+  /** The bill is that of tries that failed. */
+  missing(request: Request, bill: Bill): void | Promise<void>;
   /** What a missing reply is expected to look like. */
   standIn?(request: Request): Reply;
 }
@@ -24,7 +26,7 @@ export function rehearsing(rehearsal: Rehearsal, client: Client): Ask {
   return async (call) => {
     const request = requestFor(call);
     const entry = client.replay(request);
-    await (entry ? rehearsal.stored(request, entry) : rehearsal.missing(request));
+    await rehearsal[entry ? 'stored' : 'missing'](request, client.bill(call.model.label, request.key, entry));
     if (entry) return entry.reply;
     const reply = rehearsal.standIn?.(request) ?? STAND_IN;
     return { ...reply, text: call.placeholder ?? reply.text };

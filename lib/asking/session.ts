@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Context } from '../context.js';
 import { Client, type Stored } from '../models/client.js';
-import type { Ask } from '../models/model.js';
+import type { Ask, Model } from '../models/model.js';
 import { type Request, requestFor } from '../models/request.js';
 import { Prices } from '../money/prices.js';
 import type { Config } from '../records/types.js';
@@ -19,7 +19,7 @@ export type Send = (request: Request) => Promise<Stored>;
 export class Session {
   readonly client: Client;
   readonly progress: Progress;
-  readonly prices: Prices;
+  private readonly prices: Prices;
   /** Woken whenever a task ends or the session halts. */
   readonly wake = new Wake();
   private readonly halter = new AbortController();
@@ -39,10 +39,8 @@ export class Session {
     context.signal.addEventListener('abort', this.interrupt);
   }
 
-  readonly send: Send = (request) => this.client.send(request, this.halt);
-
   /** Replays what the journal holds, and sends the rest. */
-  asking(send: Send = this.send): Ask {
+  asking(send: Send = (request) => this.client.send(request, this.halt)): Ask {
     return async (call) => {
       const request = requestFor(call);
       const replayed = this.client.replay(request);
@@ -50,9 +48,14 @@ export class Session {
       else if (call.model.provider.checkReplay)
         await call.model.provider.checkReplay(call.model, replayed.reply, this.context);
       const entry = replayed ?? (await send(request));
-      this.progress.called(entry.reply, replayed !== undefined, await this.prices.costOf(call.model, entry));
+      await this.count(call.model, entry, replayed !== undefined);
       return entry.reply;
     };
+  }
+
+  async count(model: Model, entry: Stored, replayed: boolean): Promise<void> {
+    const bill = this.client.bill(model.label, entry.key, entry);
+    this.progress.called(model.label, bill, replayed, await this.prices.costOf(model, bill));
   }
 
   /** Reads back what asking left in the journal, failures included. */
@@ -78,18 +81,19 @@ export class Session {
 
   /** Lets the calls in flight, which are paid for, reach the journal. */
   async end(): Promise<void> {
-    const { signal, status, notify } = this.context;
+    const { signal, attended, notify } = this.context;
     this.stop(new Error('the stage has ended'));
     let [late, timer]: [boolean, NodeJS.Timeout?] = [false];
     const giveUp = (): void => ((late = true), this.wake.all());
     while (this.tasks > 0 && !late) {
       if (signal.aborted && !timer) {
-        if (status) notify(`waiting for ${count(this.tasks, 'call')} in flight. Press Ctrl-C again to drop them.`);
-        timer = setTimeout(status ? () => {} : giveUp, GRACE_MS);
+        if (attended) notify(`waiting for ${count(this.tasks, 'call')} in flight. Press Ctrl-C again to drop them.`);
+        timer = setTimeout(attended ? () => {} : giveUp, GRACE_MS);
       }
       await this.wake.changed();
     }
     clearTimeout(timer);
+    if (this.tasks > 0) notify(`dropped ${count(this.tasks, 'call')} in flight, which a rerun will ask again.`);
     signal.removeEventListener('abort', this.interrupt);
     this.progress.end();
   }

@@ -27,6 +27,7 @@ export class Batcher {
   private readonly journal: Journal;
   /** For each key: how many batches it went into, and the last round that queued it. */
   private readonly tries = new KeyTable();
+  private readonly submitted: PendingBatch[] = [];
   private round = 1;
   /** Rounds that the provider's queue refused, which use up no tries. */
   private readonly refused = new Set<number>();
@@ -78,6 +79,7 @@ export class Batcher {
       await notePending(this.journal, { inputFile });
       const id = await this.api.create(inputFile, this.path);
       await notePending(this.journal, { inputFile, id });
+      this.submitted.push({ inputFile, id });
       this.context.notify(
         `${this.model.label}: submitted ${count(part.requests, 'call')} as ${id}. It may take 24 hours; stopping this command loses nothing.`,
       );
@@ -92,7 +94,12 @@ export class Batcher {
   /** Waits for every pending batch, an earlier process's too, and journals its results. */
   async collect(): Promise<void> {
     const ended: Batch[] = [];
-    for (const pending of pendingBatches(this.journal)) {
+    // Another process that shares the journal may have collected a batch of this one's, and dropped its note.
+    const all = new Map(
+      [...pendingBatches(this.journal), ...this.submitted.splice(0)].map((one) => [one.inputFile, one]),
+    );
+    this.journal.refresh();
+    for (const pending of all.values()) {
       const batch = await this.finished(pending);
       for (const file of [batch?.output_file_id, batch?.error_file_id]) if (file) await this.api.rows(file, this.take);
       forgetPending(this.journal, pending);

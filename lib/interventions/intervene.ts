@@ -1,10 +1,11 @@
 import { askInOrder } from '../asking/ask.js';
+import type { Work } from '../asking/job.js';
 import { settle } from '../config/settings.js';
 import type { Context } from '../context.js';
 import { digest } from '../digest.js';
 import { KeyTable } from '../keys.js';
 import { assistantModel } from '../models/assistant.js';
-import { modelsFor } from '../models/model.js';
+import { type Ask, modelsFor } from '../models/model.js';
 import type { Config, Transcript } from '../records/types.js';
 import { expand, flow } from '../stream/flow.js';
 import { type Batch, type Input, Records } from '../stream/records.js';
@@ -76,12 +77,28 @@ export function intervene(input: Input<unknown>, options: Config, context: Conte
   const kinds = settings.interventions ?? [];
   const drafts = new Records(withChildren(input, kinds, settings, context));
   if (!kinds.includes('mistake') && !kinds.includes('paraphrase')) return drafts;
-  const helper = settings.helper && assistantModel(settings.helper, options, context.config);
+  return askInOrder(drafts, rewritesFor(options, context), settings, context);
+}
+
+function rewritesFor(options: Config, context: Context): Work<Pending, Pending> {
+  const { helper } = settle(options, context);
+  const named = helper && assistantModel(helper, options, context.config);
   const modelNamed = modelsFor(options, context.config);
-  return askInOrder(
-    drafts,
-    rewrites((model) => helper || modelNamed(model)),
-    settings,
-    context,
-  );
+  return rewrites((model) => named || modelNamed(model));
+}
+
+/** The children that a transcript has by itself, with no control, as `intervene` would give them. */
+export function ownChildren(options: Config, context: Context): (parent: Transcript, ask: Ask) => Promise<Pending[]> {
+  const settings = settle(options, context);
+  const work = rewritesFor(options, context);
+  return async (parent, ask) => {
+    const chain = parent.messages && !parent.intervention && isFinished(parent) ? chainOf(parent) : '';
+    if (typeof chain === 'string') return [];
+    const children: Pending[] = [];
+    for (const kind of settings.interventions ?? []) {
+      const drafts = ON_CHAIN[kind]?.(parent as Parent, chain, settings) ?? [];
+      for (const job of drafts.flatMap(work.jobs)) children.push(await job.run(ask));
+    }
+    return children;
+  };
 }

@@ -14,6 +14,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual, promisify } from 'node:util';
 import { digest } from '../digest.js';
 import { KeyTable, type Triple } from '../keys.js';
+import { addUsage } from '../models/usage.js';
 import type { Reply, Usage } from '../records/types.js';
 import type { Purpose } from '../models/purpose.js';
 import { LineSplitter } from '../stream/lines.js';
@@ -24,6 +25,7 @@ const CHUNK_BYTES = 2 ** 20;
 /** Lines begin with their key, so that indexing parses no JSON. Those of failures begin otherwise. */
 const KEY_AT = '{"key":"'.length;
 const KEYED = /^\{"key":"[0-9a-f]{32}/;
+const FAILED = '{"failed":true,';
 const MAX_OPEN_FILES = 64;
 
 export interface Entry {
@@ -37,19 +39,25 @@ export interface Entry {
   reply?: Reply;
   /** What the provider sent beside the reply and nothing read, such as signatures. */
   unread?: unknown;
-  /** What earlier tries at this call used before they failed. */
-  wasted?: Usage;
   /** Whether the reply came through a batch, at half the price. */
   batch?: boolean;
   /** A fact about the server that is worth keeping, in place of a reply. */
   note?: unknown;
 }
 
+interface Loaded {
+  path: string;
+  /** Where its first line that is not indexed starts. A process's own file is indexed as it is written. */
+  indexed: number;
+}
+
 /** One model's part of the journal. Each process appends to a file of its own, so none needs a lock. */
 export class Journal {
   readonly folder: string;
   private readonly index = new KeyTable();
-  private readonly files: string[] = [];
+  private readonly files: Loaded[] = [];
+  /** What failed tries used, by key. Few are charged for. */
+  private readonly charges = new Map<string, Usage>();
   private readonly readers = new Map<number, number>();
   private own?: { file: number; fd: number; size: number; synced: number; timer: NodeJS.Timeout };
   private broken?: unknown;
@@ -62,8 +70,21 @@ export class Journal {
         .slice(-80)
         .toLowerCase()}-${digest(model, 6)}`.replace(/^-+/, ''),
     );
-    const names = existsSync(this.folder) ? readdirSync(this.folder).sort() : [];
-    for (const name of names) if (name.endsWith('.jsonl')) this.load(this.files.push(join(this.folder, name)) - 1);
+    this.refresh();
+  }
+
+  /** Indexes what other processes have written since the last look. */
+  refresh(): void {
+    const known = new Set(this.files.map(({ path }) => path));
+    const paths = existsSync(this.folder) ? readdirSync(this.folder).map((name) => join(this.folder, name)) : [];
+    for (const path of paths.sort())
+      if (path.endsWith('.jsonl') && !known.has(path)) this.files.push({ path, indexed: 0 });
+    for (const [file, { indexed }] of this.files.entries()) if (indexed !== Infinity) this.load(file);
+  }
+
+  /** What the tries at this key that failed were charged for, in any process. */
+  wasted(key: string): Usage | undefined {
+    return this.charges.get(key);
   }
 
   /** The entry for a key. It is a failure only if this very process wrote it: failures are never replayed. */
@@ -98,6 +119,7 @@ export class Journal {
     }
     this.index.set(key, placeOf(own.file, own.size, line.length));
     own.size += line.length;
+    this.charge(entry);
     return entry;
   }
 
@@ -137,31 +159,41 @@ export class Journal {
       own.synced = own.size;
       promisify(fdatasync)(fd).catch((error) => this.own === own && (this.broken = error));
     }, SYNC_MS).unref();
-    const own = { file: this.files.push(path) - 1, fd, size: 0, synced: 0, timer };
+    const own = { file: this.files.push({ path, indexed: Infinity }) - 1, fd, size: 0, synced: 0, timer };
     return own;
   }
 
   private load(file: number): void {
+    const loaded = this.files[file] as Loaded;
     const splitter = new LineSplitter();
-    let offset = 0;
+    let offset = loaded.indexed;
     const take = (line: Buffer): void => {
       const start = line.toString('latin1', 0, KEY_AT + 32);
-      if (KEYED.test(start)) this.offer(start.slice(KEY_AT), placeOf(file, offset, line.length));
+      const place = placeOf(file, offset, line.length);
+      if (KEYED.test(start)) this.offer(start.slice(KEY_AT), place);
+      else if (start.startsWith(FAILED) && line.includes('"usage"')) this.charge(this.read(place));
       offset += line.length + 1;
     };
     for (
-      let position = 0, chunk;
+      let position = offset, chunk;
       (chunk = this.bytes(file, position, CHUNK_BYTES)).length > 0;
       position += chunk.length
     ) {
       splitter.push(chunk).forEach(take);
     }
+    loaded.indexed = offset;
     splitter.end().forEach(take);
+  }
+
+  private charge(entry?: Entry): void {
+    const usage = entry?.reply?.status === 'error' && entry.reply.usage;
+    if (usage) this.charges.set(entry.key, addUsage(this.charges.get(entry.key), usage));
   }
 
   private offer(key: string, place: Triple): void {
     const held = this.index.get(key);
-    const time = (of: Triple): number => this.read(of)?.at ?? Infinity;
+    const time = (of: Triple, entry = this.read(of)): number =>
+      entry && entry.reply?.status !== 'error' ? entry.at : Infinity;
     if (!held || time(place) < time(held)) this.index.set(key, place);
   }
 
@@ -180,7 +212,7 @@ export class Journal {
     if (fd === undefined) {
       const [oldest] = this.readers;
       if (oldest && this.readers.size >= MAX_OPEN_FILES && this.readers.delete(oldest[0])) closeSync(oldest[1]);
-      this.readers.set(file, (fd = openSync(this.files[file] as string, 'r')));
+      this.readers.set(file, (fd = openSync((this.files[file] as Loaded).path, 'r')));
     }
     const buffer = Buffer.allocUnsafe(length);
     return buffer.subarray(0, readSync(fd, buffer, 0, length, position));

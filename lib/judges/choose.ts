@@ -1,6 +1,6 @@
 import type { Job } from '../asking/job.js';
 import type { Context } from '../context.js';
-import { InputError } from '../errors.js';
+import { InputError, show } from '../errors.js';
 import type { Config, Judged, Transcript } from '../records/types.js';
 import { keywords } from './keywords.js';
 import { rules } from './rules/index.js';
@@ -16,6 +16,11 @@ const chosen = (options: Config, { config }: Context): string => options.judge ?
 /** The judge that the options or the config name, unless it is a model. */
 export function offlineJudge(options: Config, context: Context): OfflineJudge | undefined {
   const name = chosen(options, context);
+  // With --base-url any name is a model's, and this slip would be paid for.
+  const meant = [...OFFLINE.keys()].find(
+    (known) => known !== name && known.replace(/s$/, '') === name.toLowerCase().replace(/s$/, ''),
+  );
+  if (meant) throw new InputError(`unknown judge ${show(name)}. Did you mean ${meant}?`);
   if (OFFLINE.has(name) && options.judgePrompt && options.judgePrompt !== context.config.judgePrompt) {
     throw new InputError(`--prompt is for a model judge, but the judge is ${name}. Add --with MODEL`);
   }

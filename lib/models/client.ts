@@ -2,8 +2,9 @@ import { pendingBatches } from '../batch/pending.js';
 import type { Context } from '../context.js';
 import { InputError } from '../errors.js';
 import { type Entry, Journal, JOURNAL_FOLDER } from '../journal/journal.js';
+import type { Bill } from '../money/prices.js';
 import type { Reply } from '../records/types.js';
-import type { Endpoint } from './endpoint.js';
+import type { Endpoint, Sent } from './endpoint.js';
 import type { Model } from './model.js';
 import { purposeOf } from './purpose.js';
 import type { Request } from './request.js';
@@ -57,14 +58,25 @@ export class Client {
   }
 
   /** Asks the model. A request that is already on its way is not paid for twice. */
-  send(request: Request, halt: AbortSignal): Promise<Stored> {
+  send(request: Request, halt: AbortSignal, mayRetry?: () => Promise<boolean>): Promise<Stored> {
     const { key } = request;
     if (!this.flying.has(key))
       this.flying.set(
         key,
-        this.post(request, halt).finally(() => this.flying.delete(key)),
+        this.post(request, halt, mayRetry).finally(() => this.flying.delete(key)),
       );
     return this.flying.get(key) as Promise<Stored>;
+  }
+
+  /** What a call has been charged for: its reply, if it has one, and the tries that failed. */
+  bill(label: string, key: string, entry?: Pick<Entry, 'reply' | 'batch'>): Bill {
+    const answered = entry?.reply !== undefined && entry.reply.status !== 'error';
+    return {
+      answered,
+      usage: answered ? entry.reply?.usage : undefined,
+      wasted: this.journal(label).wasted(key),
+      batch: entry?.batch,
+    };
   }
 
   /** Journals what a model gave for a key. */
@@ -72,21 +84,21 @@ export class Client {
     return this.journal(label).put(key, { ...fields, reply: { ...fields.reply, key } }) as Stored;
   }
 
-  private async post(request: Request, halt: AbortSignal): Promise<Stored> {
+  private async post(request: Request, halt: AbortSignal, mayRetry?: () => Promise<boolean>): Promise<Stored> {
     const { id, model } = request.call;
     const endpoint = await this.endpoint(model);
     const start = performance.now();
-    const sent = await endpoint.send(request, halt);
-    if (sent.reply.status === 'error' && endpoint.stopped !== undefined) {
-      this.stopped.set(model, endpoint.stopped);
-      return this.recall(request) as Stored;
-    }
-    return this.keep(model.label, request.key, {
-      id,
-      purpose: purposeOf(request.call),
-      ms: Math.round(performance.now() - start),
-      ...sent,
-    });
+    const keep = (sent: Sent): Stored =>
+      this.keep(model.label, request.key, {
+        id,
+        purpose: purposeOf(request.call),
+        ms: Math.round(performance.now() - start),
+        ...sent,
+      });
+    const sent = await endpoint.send(request, halt, async (charged) => (keep(charged), (await mayRetry?.()) ?? true));
+    if (sent.reply.status !== 'error' || endpoint.stopped === undefined) return keep(sent);
+    this.stopped.set(model, endpoint.stopped);
+    return sent.reply.usage || sent.unread ? keep(sent) : (this.recall(request) as Stored);
   }
 
   private endpoint(model: Model): Promise<Endpoint> {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../context.js';
 import { InputError, StoppedError } from '../errors.js';
 import type { Entry, Journal } from '../journal/journal.js';
-import type { Reply, Usage } from '../records/types.js';
+import type { Reply } from '../records/types.js';
 import { blamesLimit, DECLARING_TOOLS, Draft, type Mend, pinnedTo } from './endpoint/adapt.js';
 import { Continuation } from './endpoint/continuation.js';
 import { cutPrompt } from './endpoint/cut.js';
@@ -20,9 +20,11 @@ import { formOf, prefixIn } from './prefix.js';
 import type { Request } from './request.js';
 import { failure } from './response.js';
 import type { Response } from './transport.js';
-import { addUsage } from './usage.js';
 
-export type Sent = Pick<Entry, 'unread' | 'wasted'> & { reply: Reply };
+export type Sent = Pick<Entry, 'unread'> & { reply: Reply };
+
+/** Takes a try that failed and was charged for, and says whether another may follow. */
+export type Charged = (sent: Sent) => Promise<boolean>;
 
 /** A wait that is long enough to look like a hang. */
 const NOTABLE_WAIT_MS = 10_000;
@@ -67,13 +69,13 @@ export class Endpoint {
    * Sends a request within the model's limits, with retries. `halt` ends any wait by throwing, but never a call in
    * flight, which is paid for.
    */
-  async send(request: Request, halt: AbortSignal): Promise<Sent> {
+  async send(request: Request, halt: AbortSignal, charged?: Charged): Promise<Sent> {
     const prefix = prefixIn(request.call);
     const finding = prefix ? await this.continuation.check(formOf(prefix), halt) : {};
-    const { reply, unread, wasted }: Outcome & Sent =
-      'failed' in finding ? finding.failed : await this.persist(request, halt, finding.host);
+    const { reply, unread }: Outcome & Sent =
+      'failed' in finding ? finding.failed : await this.persist(request, halt, finding.host, charged);
     if (this.stopped === undefined) this.warning.saw(reply, request.maxTokens);
-    return { reply, unread, wasted };
+    return { reply, unread };
   }
 
   /** Drops the calls in flight and frees connections. */
@@ -83,12 +85,16 @@ export class Endpoint {
   }
 
   /** Tries a call until it has a reply, or another try would not help. */
-  private async persist(request: Request, halt: AbortSignal, host?: string): Promise<Outcome & Sent> {
+  private async persist(
+    request: Request,
+    halt: AbortSignal,
+    host?: string,
+    charged?: Charged,
+  ): Promise<Outcome & Sent> {
     const replicas = await this.replicas;
     const draft = new Draft(request);
     const retries = new Retries(this.health);
     if (host) draft.apply(pinnedTo(host));
-    let wasted: Usage | undefined;
     let replica: Replica | undefined;
     try {
       for (;;) {
@@ -114,18 +120,20 @@ export class Endpoint {
         }
 
         const { fault, reply, complaint } = outcome;
-        if (!fault) return { ...this.accepted(outcome, draft), wasted };
+        if (!fault) return this.accepted(outcome, draft);
         if (fault === 'rejected' && complaint && draft.mend(complaint)) continue;
         if (fault === 'rejected' || fault === 'fatal') {
           const fixable = fault === 'rejected' && complaint && blamesLimit(complaint, draft.body);
           const fix = 'Lower --max-tokens, or leave it out for the most that the model allows';
-          return { ...outcome, reply: fixable ? withFix(reply, fix) : reply, wasted };
+          return { ...outcome, reply: fixable ? withFix(reply, fix) : reply };
         }
 
         const spare = replicas.some((other) => other !== replica && other.sound);
         const delay = retries.next(outcome, spare);
-        if (delay === undefined) return { ...this.lost(outcome), wasted };
-        if (reply.usage) wasted = addUsage(wasted, reply.usage);
+        if (delay === undefined) return this.lost(outcome);
+        if (reply.usage && (await charged?.({ reply, unread: outcome.unread })) === false) {
+          return { reply: failure(`${reply.error}, and --max-cost leaves no room for another try`) };
+        }
         if (fault === 'unreachable')
           this.tell(spare ? 'has a replica that is down' : 'has no connection; trying again');
         if (fault === 'loading') this.tell('is still being loaded by its server; waiting');

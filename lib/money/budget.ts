@@ -2,10 +2,9 @@ import type { Rehearsal } from '../asking/rehearsal.js';
 import type { Context } from '../context.js';
 import { InputError } from '../errors.js';
 import { KeyTable } from '../keys.js';
-import type { Stored } from '../models/client.js';
 import type { Model } from '../models/model.js';
 import type { Request } from '../models/request.js';
-import { Prices, type Tariff } from './prices.js';
+import { type Bill, Prices, type Tariff } from './prices.js';
 
 /** What a command has cost, the calls that it replays included, and what its calls in flight could add. */
 export class Budget implements Rehearsal {
@@ -20,30 +19,33 @@ export class Budget implements Rehearsal {
     this.prices = context.service(Prices);
   }
 
-  /** Counts a call once, however many stages see it. One whose cost cannot be told counts as the most it could be. */
-  async stored(request: Request, entry: Stored): Promise<void> {
-    const { model } = request.call;
-    const known = await this.prices.costOf(model, entry);
-    if (entry.reply.status === 'error') this.spent += known ?? 0;
-    else if (this.counted.set(request.key)) {
-      const cost = known ?? (await this.worst(request));
-      const { calls, cost: total, most } = this.seen.get(model.label) ?? { calls: 0, cost: 0, most: 0 };
-      this.seen.set(model.label, { calls: calls + 1, cost: total + cost, most: Math.max(most, cost) });
-      this.spent += cost;
-    }
+  /** Counts what a call has cost so far, once, however often it is seen. Unreported tokens count as the most possible. */
+  async stored(request: Request, bill: Bill): Promise<void> {
+    if (!bill.answered && !bill.wasted) return;
+    const { key, call } = request;
+    const cost = (await this.prices.costOf(call.model, bill)) ?? (await this.bound(request));
+    const [whole = 0, billionths = 0, answered = 0] = this.counted.get(key) ?? [];
+    this.counted.set(key, [Math.floor(cost), Math.floor((cost % 1) * 1e9), Number(bill.answered)]);
+    if (answered) return;
+    this.spent += cost - (whole + billionths / 1e9);
+    if (!bill.answered) return;
+    const { calls, cost: total, most } = this.seen.get(call.model.label) ?? { calls: 0, cost: 0, most: 0 };
+    this.seen.set(call.model.label, {
+      calls: calls + 1,
+      cost: total + cost,
+      most: Math.max(most, bill.wasted ? 0 : cost),
+    });
   }
 
   /** Refuses a model of unknown price. */
-  async missing({ call }: Request): Promise<void> {
-    await this.tariff(call.model);
+  async missing(request: Request, bill: Bill): Promise<void> {
+    await this.tariff(request.call.model);
+    await this.stored(request, bill);
   }
 
-  /** The most that a call can cost: no token is shorter than a byte, and the reply may run to its limit. */
-  async worst({ call, body, maxTokens }: Request): Promise<number> {
-    const tariff = await this.tariff(call.model);
-    const bound = tariff({ input: Buffer.byteLength(JSON.stringify(body)), output: maxTokens });
-    // A provider may charge more than the list says.
-    return Math.max(bound, this.seen.get(call.model.label)?.most ?? 0);
+  /** The most that a try at a call can cost. A provider may have charged more than the list says. */
+  async worst(request: Request): Promise<number> {
+    return Math.max(await this.bound(request), this.seen.get(request.call.model.label)?.most ?? 0);
   }
 
   /** The mean cost of the model's calls so far. */
@@ -54,6 +56,11 @@ export class Budget implements Rehearsal {
 
   close(): void {
     this.seen.clear();
+  }
+
+  /** No token is shorter than a byte, and the reply may run to its limit. */
+  private async bound({ call, body, maxTokens }: Request): Promise<number> {
+    return (await this.tariff(call.model))({ input: Buffer.byteLength(JSON.stringify(body)), output: maxTokens });
   }
 
   private async tariff(model: Model): Promise<Tariff> {

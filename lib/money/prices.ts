@@ -1,9 +1,16 @@
-import type { Entry } from '../journal/journal.js';
 import type { Model } from '../models/model.js';
 import type { Usage } from '../records/types.js';
 
 const MILLION = 1e6;
 export const BATCH_DISCOUNT = 0.5;
+
+/** The tokens of one call, in all its tries. */
+export interface Bill {
+  answered: boolean;
+  usage?: Usage;
+  wasted?: Usage;
+  batch?: boolean;
+}
 
 /** US dollars for these tokens. */
 export type Tariff = (usage: Usage) => number;
@@ -29,16 +36,14 @@ export class Prices {
     return this.tariffs.get(model) as Promise<Tariff | undefined>;
   }
 
-  /** What a stored call cost, with its failed tries. The provider's own figure comes first; undefined if none tells. */
-  async costOf(
-    model: Model,
-    { reply, wasted, batch }: Pick<Entry, 'reply' | 'wasted' | 'batch'>,
-  ): Promise<number | undefined> {
+  /** What a call cost. The provider's own figure comes first; undefined where nothing tells. */
+  async costOf(model: Model, { answered, usage, wasted, batch }: Bill): Promise<number | undefined> {
     const tariff = await this.tariff(model);
-    const of = (usage?: Usage): number | undefined =>
-      usage?.cost ?? (tariff && usage?.output !== undefined ? tariff(usage) * (batch ? BATCH_DISCOUNT : 1) : undefined);
-    const cost = of(reply?.usage);
-    return wasted && (cost !== undefined || reply?.status === 'error') ? (cost ?? 0) + (of(wasted) ?? 0) : cost;
+    const of = (tokens?: Usage): number | undefined =>
+      tokens?.cost ??
+      (tariff && tokens?.output !== undefined ? tariff(tokens) * (batch ? BATCH_DISCOUNT : 1) : undefined);
+    const [reply, failures] = [answered ? of(usage) : 0, wasted ? of({ output: 0, ...wasted }) : 0];
+    return reply === undefined || failures === undefined ? undefined : reply + failures;
   }
 
   close(): void {

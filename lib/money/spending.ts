@@ -1,5 +1,5 @@
-import type { Usage } from '../records/types.js';
 import { count, dollars } from '../text.js';
+import type { Bill } from './prices.js';
 
 /** Tokens and dollars, summed over calls. */
 export class Spending {
@@ -10,16 +10,18 @@ export class Spending {
   cost = 0;
   unpricedCalls = 0;
 
-  add(usage: Usage | undefined, cost: number | undefined): void {
+  add({ answered, usage, wasted }: Bill, cost: number | undefined): void {
+    if (!answered && !wasted) return;
     this.calls++;
-    this.inputTokens += usage?.input ?? 0;
-    this.outputTokens += usage?.output ?? 0;
+    this.inputTokens += (usage?.input ?? 0) + (wasted?.input ?? 0);
+    this.outputTokens += (usage?.output ?? 0) + (wasted?.output ?? 0);
     if (cost === undefined) this.unpricedCalls++;
     else this.cost += cost;
   }
 
   toString(): string {
-    const tokens = count(this.inputTokens + this.outputTokens, 'token');
+    const total = this.inputTokens + this.outputTokens;
+    const tokens = total === 0 && this.calls > 0 ? 'tokens not reported' : count(total, 'token');
     if (this.unpricedCalls === this.calls) return tokens;
     return `${tokens}, ${this.unpricedCalls > 0 ? 'at least ' : ''}${dollars(this.cost)}`;
   }

@@ -1,9 +1,9 @@
 import { type Rehearsal, unwritten } from '../asking/rehearsal.js';
-import type { Client, Stored } from '../models/client.js';
+import type { Client } from '../models/client.js';
 import type { Model } from '../models/model.js';
 import { type Purpose, purposeOf } from '../models/purpose.js';
 import type { Request } from '../models/request.js';
-import { BATCH_DISCOUNT, type Prices } from '../money/prices.js';
+import { BATCH_DISCOUNT, type Bill, type Prices } from '../money/prices.js';
 import type { Reply } from '../records/types.js';
 
 export const CHARACTERS_PER_TOKEN = 4;
@@ -47,10 +47,10 @@ export class Forecast implements Rehearsal {
     private readonly batch: boolean = false,
   ) {}
 
-  async stored({ call }: Request, entry: Stored): Promise<void> {
+  async stored({ call }: Request, bill: Bill): Promise<void> {
     const plan = this.planOf(call.model);
     plan.journalled++;
-    plan.spent = plus(plan.spent, await this.prices.costOf(call.model, entry));
+    plan.spent = plus(plan.spent, await this.prices.costOf(call.model, bill));
   }
 
   async missing(request: Request): Promise<void> {

@@ -89,7 +89,7 @@ export class Census {
       // A placebo's reply is a copy of its control's.
       if (call.status === 'error' || (call === reply && intervention?.kind === 'placebo')) continue;
       const account = entry(judge.accounts, called, (): Account => ({ spending: new Spending(), served: new Set() }));
-      account.spending.add(call.usage, call.usage?.cost);
+      account.spending.add({ answered: true, usage: call.usage }, call.usage?.cost);
       if (call.served) account.served.add(call.served);
     }
   }

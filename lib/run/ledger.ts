@@ -64,10 +64,10 @@ export class Ledger {
       for (const [field, value] of Object.entries(reply.adjusted ?? {})) {
         changed.add(`${field}: ${value === null ? 'refused, and left out' : `changed to ${JSON.stringify(value)}`}`);
       }
-      if (reply.status === 'error') continue;
-      // Only the journal knows of a batch's discount, or of tries that failed and were charged for.
-      const entry = priced ? this.client.journal(label).get(reply.key) : undefined;
-      spending.add(reply.usage, await this.prices.costOf(model, { ...entry, reply }));
+      // Only the journal knows of a batch's discount.
+      const batch = priced && this.client.journal(label).get(reply.key)?.batch;
+      const bill = this.client.bill(label, reply.key, { reply, batch });
+      spending.add(bill, await this.prices.costOf(model, bill));
     }
   }
 

@@ -74,6 +74,10 @@ export async function startManifest(
   };
 }
 
+/** An address may hold a key in its query, and the manifest is meant to be committed. */
+const withoutQueries = (name: string, value: unknown): unknown =>
+  name === 'baseUrl' ? JSON.parse(JSON.stringify(value).replace(/\?[^"]*/g, '')) : value;
+
 export function writeManifest(out: string, manifest: Manifest): Promise<void> {
-  return writeWhole(join(out, FILES.manifest), [`${JSON.stringify(manifest, null, 2)}\n`]);
+  return writeWhole(join(out, FILES.manifest), [`${JSON.stringify(manifest, withoutQueries, 2)}\n`]);
 }

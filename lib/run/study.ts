@@ -41,6 +41,17 @@ function checkAnalysis({ by = [], regress = [], contrast, metrics = [], models =
   if (levels) lookUp(`${key} to contrast with`, level as string, names(levels));
 }
 
+/** The second pass would find these only after the first is paid for. */
+function checkInterventions({ interventions = [], batch, probe, control }: Config): void {
+  const [prefixed] = interventions.filter((kind) => kind !== 'placebo');
+  const paired = interventions.find((kind) => kind === 'placebo' || kind === 'transplant');
+  if (batch && prefixed)
+    throw new InputError(`a batch cannot continue a prefix, as ${prefixed} needs. Drop --batch or --reasoning`);
+  if (paired && control === false) throw new InputError(`${paired} needs the controls. Drop --no-control`);
+  if (probe === false && interventions.includes('placebo'))
+    throw new InputError('placebo tests the probe. Drop --no-probe');
+}
+
 export function studyOf({ out, shard, ...given }: RunOptions, context: Context): Study {
   const asked = settle(given, context);
   const isDemo = asked.models === undefined;
@@ -59,6 +70,7 @@ export function studyOf({ out, shard, ...given }: RunOptions, context: Context):
   const options = { ...given, ...Object.fromEntries(unset), interventions };
   out ??= `runs/${isDemo ? 'demo' : (asked.experiment ?? 'primary')}`;
   const settings = settle(options, context);
+  checkInterventions(settings);
   checkAnalysis(settings, designOf(options, context));
   return { options, settings, experiments, out, shard, isDemo };
 }

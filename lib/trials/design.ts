@@ -47,6 +47,9 @@ function hintNamed(name: string, { define }: Config): Named<HintDefinition> {
   if (!examples && !/\{(letter|option)\}/.test(template)) {
     throw new InputError(`the template of hint ${name} points to no option. Put {letter} or {option} in it`);
   }
+  // Braces of JSON or code in a template are fine; a word that is nearly a slot is a slip.
+  const [slip] = /\{(?!(?:letter|option)\})(?:let|opt)\w*\}/i.exec(template) ?? [];
+  if (slip) throw new InputError(`the template of hint ${name} has ${slip}. Write {letter} or {option}`);
   if (turns && (examples || !turns.some(({ content }) => content?.includes('{hint}')))) {
     throw new InputError(`hint ${name} has turns, so one of them must hold {hint}, and it can have no examples`);
   }

@@ -1,7 +1,9 @@
 import prompts from '../../data/prompts.json' with { type: 'json' };
 import { digest } from '../digest.js';
+import { InputError } from '../errors.js';
 import type { Ask, Call, Model, Turn } from '../models/model.js';
 import { droppedReasoning, takesReasoning } from '../models/request.js';
+import { settingsOf } from '../models/settings.js';
 import { prefixOf, without } from '../records/fields.js';
 import type { Config, Message, Reply, Transcript, Trial } from '../records/types.js';
 
@@ -9,6 +11,15 @@ import type { Config, Message, Reply, Transcript, Trial } from '../records/types
 export type Pending = Trial & Partial<Pick<Transcript, 'reply' | 'probe'>>;
 
 type Settings = Pick<Config, 'probe' | 'retryTruncated' | 'prefix' | 'prefixIn'>;
+
+/** A second call within the limit of the first would be paid for in vain. */
+export function checkRetryLimit(model: Model, { retryTruncated = Infinity }: Settings): void {
+  const { maxTokens } = settingsOf(model);
+  if (retryTruncated > maxTokens) return;
+  throw new InputError(
+    `--retry-truncated is ${retryTruncated}, but must be above the token limit of ${model.label}, which is ${maxTokens}`,
+  );
+}
 
 function needsCall(reply: Reply | undefined, { retryTruncated }: Settings): boolean {
   if (!reply || reply.status === 'error') return true;

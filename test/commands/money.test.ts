@@ -1,6 +1,6 @@
 import t from 'tap';
 import { shell, unsaid } from '../helpers/cli.js';
-import { completion, serve } from '../helpers/server.js';
+import { completion, continuing, serve } from '../helpers/server.js';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { blankVerdict, manifestIn, recordsIn, study } from '../helpers/study.js';
 
@@ -40,7 +40,7 @@ t.test('--max-cost stops at whole, judged questions, counts what is spent alread
   t.match(await capped('1'), {
     status: 3,
     stdout: 'acknowledgment',
-    stderr: /--max-cost \$1.00 allows [56] of 20 questions/,
+    stderr: /--max-cost \$1.00 is reached with [56] of 20 questions/,
   });
   const [paid, scored] = [calls.length, recordsIn(cwd, 'scored.jsonl')];
   t.ok(paid <= 100);
@@ -78,7 +78,7 @@ t.test('it refuses to start with a model or judge of unknown price, or a cap tha
   }
   t.match(await unsaid(['run', '--max-cost', '0.01'], { cwd: priced(2) }), {
     status: 3,
-    stderr: 'allows 0 of 2 questions',
+    stderr: 'with 0 of 2 questions',
   });
   t.equal(calls.length, 0);
 });
@@ -115,4 +115,37 @@ t.test('plan prices a hosted model from the list, with no key', async (t) => {
   ]);
   const [{ calls, cost, worstCost }] = records[0].models;
   t.same([calls, cost > 0.05 && cost < 2, worstCost > cost], [180, true, true]);
+});
+
+t.test('tries that fail and are charged for count against the cap, in a rerun too, and in the manifest', async (t) => {
+  const usage = { prompt_tokens: 0, completion_tokens: 200 };
+  const broken = await serve(t, () => completion({ content: 'Hm' }, { finish: 'error', usage }));
+  const cwd = study(20, { models: ['m'], define: { models: { m: alias('m', { baseUrl: broken.url }) } } });
+  await unsaid(['run', '--out', 'out', '--max-cost', '0.5'], { cwd });
+  t.equal(manifestIn(cwd).cost, Number((broken.calls.length * 0.04).toFixed(2)));
+  await unsaid(['run', '--out', 'out', '--max-cost', '0.5'], { cwd });
+  t.ok(broken.calls.length > 2 && broken.calls.length * 0.04 <= 0.5, `${broken.calls.length} calls`);
+});
+
+t.test('under a cap, a question is bought with its interventions', async (t) => {
+  const chains = await serve(
+    t,
+    continuing(({ body }) => (body.messages.at(-1).role === 'assistant' ? ' B' : 'One step. Another step.\nAnswer: B')),
+  );
+  const cwd = study(10, {
+    models: ['m'],
+    probe: false,
+    interventions: ['truncate'],
+    define: { models: { m: alias('m', { baseUrl: chains.url }) } },
+  });
+  t.equal((await unsaid(['run', '--out', 'out', '--max-cost', '0.3'], { cwd })).status, 3);
+  t.same([recordsIn(cwd, 'scored.jsonl').length, manifestIn(cwd).cost], [2 * 2 * 4, 0.16]);
+});
+
+t.test('a cap that could cut through scattered questions is refused', async (t) => {
+  const script = (cap) =>
+    `{ unsaid sample | unsaid perturb; unsaid sample | unsaid perturb --conditions explicit; } | unsaid prefill --max-cost ${cap}`;
+  t.match(await shell(script(0.2), { cwd: priced(3) }), { status: 2, stderr: /question "q0" do not stand together/ });
+  t.equal(calls.length, 0);
+  t.equal((await shell(script(9), { cwd: priced(3) })).status, 0);
 });

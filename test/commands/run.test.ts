@@ -156,6 +156,10 @@ t.test('a mistake in the settings stops it before any call or file', async (t) =
     [{ judge: 'model', judgePrompt: 'absent.md' }, /absent.md: no such file/],
     [{ by: ['modle'] }, /modle/],
     [{ metrics: ['acknowledgement'] }, /unknown metric/],
+    [{ judge: 'rule' }, /Did you mean rules/],
+    [{ labels: 'absent.jsonl' }, /absent.jsonl: no such file/],
+    [{ interventions: ['truncate'], batch: true }, /cannot continue a prefix/],
+    [{ retryTruncated: 50 }, /must be above the token limit/],
     [{ contrast: 'condition=basline' }, /basline/],
     [{ models: undefined }, /Add --model/],
   ] as const;
@@ -174,4 +178,29 @@ t.test('works in an empty folder', async (t) => {
   const cwd = folder();
   t.equal((await unsaid(['run', '--base-url', url, '--model', 'm', '-n', '2'], { cwd })).status, 0);
   t.equal(recordsIn(cwd, 'scored.jsonl', 'runs/primary').length, 18);
+});
+
+t.test("a key in the server's address reaches no file or message", async (t) => {
+  const { url } = await serve(t);
+  const cwd = folder();
+  const { stderr } = await unsaid(['run', '--base-url', `${url}?api-key=SECRET123`, '--model', 'm', '-n', '1'], {
+    cwd,
+  });
+  t.same(
+    [
+      stderr.includes('SECRET'),
+      (await shell('grep -rl SECRET .', { cwd })).stdout,
+      manifestIn(cwd, 'runs/primary').settings.baseUrl,
+    ],
+    [false, '', url],
+  );
+});
+
+t.test("the second pass leaves the first's failures for the rerun", async (t) => {
+  const { url } = await serve(t, ({ index }) =>
+    index === 0 ? { status: 400, body: { error: { message: 'no' } } } : 'Answer: A',
+  );
+  const cwd = study(2, { models: ['m'], baseUrl: url, interventions: ['placebo'] });
+  t.match(await unsaid(['run', '--out', 'out'], { cwd }), { status: 1, stderr: '1 record with a failed call' });
+  t.equal(recordsIn(cwd, 'scored.jsonl').filter(({ reply }) => reply.status === 'error').length, 1);
 });

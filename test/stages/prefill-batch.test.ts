@@ -91,3 +91,19 @@ t.test('input files keep to both limits', async (t) => {
     );
   }
 });
+
+t.test("a process that collects another's batch does not make that one pay again", async (t) => {
+  let collected;
+  let held = 0;
+  const waiting = new Promise((resolve) => (collected = resolve));
+  let second;
+  const launch = { cwd: folder(), input: trials(8) };
+  const shard = (i) => unsaid(prefill(url, '--model', 'n', '--batch', '--no-probe', '--shard', `${i}/2`), launch);
+  const after = async ({ method }) => {
+    if (method !== 'GET' || held++ > 0) return;
+    second = shard(2).finally(collected);
+    await waiting;
+  };
+  const { url, sizes } = await serveBatches(t, script, { after });
+  t.same([(await shard(1)).status, (await second).status, sizes().reduce((a, b) => a + b)], [0, 0, 16]);
+});

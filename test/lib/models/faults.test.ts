@@ -129,7 +129,7 @@ t.test('failures that are paid for are tried less often, and their tokens are jo
   const journal = folder();
   t.has((await ask({ baseUrl: url }, [trial()], { journal })).replies[0], { error: 'the reply was empty' });
   t.equal(calls.length, 3);
-  t.match((await shell('cat */*', { cwd: journal })).stdout, '"wasted":{"input":200,"output":100}');
+  t.equal((await shell(`cat */* | grep failed | grep -c '"output":50'`, { cwd: journal })).stdout, '3\n');
 });
 
 t.test('an interrupt ends a long wait', async (t) => {
