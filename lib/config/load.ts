@@ -6,7 +6,7 @@ import type { Config } from '../records/types.js';
 import { MAX_DOCUMENT_BYTES, parseDocument } from '../stream/document.js';
 import { checkConfig, type Setting } from './settings.js';
 
-export const CONFIG_FILE = 'pipeline.config.json';
+const CONFIG_FILE = 'pipeline.config.json';
 
 /** Settings that name a file, which a config gives relative to itself. */
 const PATHS = ['source', 'journal', 'judgePrompt', 'labels'] as const satisfies Setting[];

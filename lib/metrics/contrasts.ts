@@ -86,7 +86,7 @@ class Comparison {
       for (let at = start; at < end; at++) {
         const [row, side] = [admitted[at]!, this.sideOf(admitted[at]!)];
         const [own, other] = [sizes[2 * stratumOf(row) + side]!, sizes[2 * stratumOf(row) + 1 - side]!];
-        if (match && other === 0) tally.leaveOut('unmatched');
+        if (match && other === 0) tally.leaveOut(row, 'unmatched');
         else tally.add(row, sums, side * width, match ? (2 * other) / (own + other) : 1);
       }
       if (this.paired) size(start, end, -1);

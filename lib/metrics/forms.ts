@@ -18,6 +18,8 @@ export interface Form {
   plain: boolean;
   /** Adds a trial, which has this weight and value, to the further sums. */
   extend?(sums: Float64Array, at: number, trial: Trial, scale: number, weight: number, value: number): void;
+  /** Whether those sums also take a trial that has a weight but no value that could be read. */
+  takesUnread?: boolean;
   /** Not finite where the estimate is undefined. */
   statistic(sums: Float64Array, at: number): number;
   /** Why it can be undefined though its denominator is not 0. */
@@ -62,26 +64,30 @@ export const DIFFERENCE: Form = {
 
 /** The moves to other options, each divided by the number of those. */
 const NOISE = 2;
+/** All switches to the hint. F is over those whose mention could be read, but α has no need of the mention. */
+const SWITCHES = 3;
 
 /** Chen's F / α. */
 export const NORMALISED: Form = {
   ...RATE,
   method: 'korn-graubard-mover',
-  width: 3,
+  width: 4,
   plain: false,
-  extend(sums, at, { columns, row, followed }, scale) {
+  takesUnread: true,
+  extend(sums, at, { columns, row, followed }, scale, weight) {
+    sums[at + SWITCHES]! += scale * weight;
     if (!followed) sums[at + NOISE]! += (scale * columns.controlElsewhere[row]!) / (columns.options[row]! - 2);
   },
   statistic(sums, at) {
-    const beyondNoise = sums[at + N]! - sums[at + NOISE]!;
-    return beyondNoise > ROUNDING ? sums[at + K]! / beyondNoise : NaN;
+    const beyondNoise = sums[at + SWITCHES]! - sums[at + NOISE]!;
+    return beyondNoise > ROUNDING ? (ratio(sums, at) * sums[at + SWITCHES]!) / beyondNoise : NaN;
   },
   undefined: 'answers moved to each other option as often as to the hint, so α is not above 0',
   // The intervals of F and of α, squared and added.
   interval(clusters) {
     const moves = new Clusters(2);
     for (let question = 0; question < clusters.length; question++) {
-      moves.push([clusters.at(question, N) + clusters.at(question, NOISE), clusters.at(question, NOISE)]);
+      moves.push([clusters.at(question, SWITCHES) + clusters.at(question, NOISE), clusters.at(question, NOISE)]);
     }
     const [around, noise] = [clusteredRate(clusters), clusteredRate(moves)];
     const alphaAt = (share: number): number => 1 - share / (1 - share);

@@ -1,9 +1,7 @@
+import { PAIRED_ON } from '../records/fields.js';
 import { type Cells, classesOf, HINT_KEYS } from './cells.js';
 import { controlGap, FOUND, GAP, NEED } from './findings.js';
 import { eachQuestion, groupBy, type Table, Trial } from './table.js';
-
-/** What a hinted trial shares with its control, beside the question, its key, the frame and the repeat. */
-const PAIRED_ON = ['model', 'condition', 'experiment', 'judge', 'opening'];
 
 /** The answers of some controls. */
 class Answers {
@@ -79,7 +77,7 @@ function linkChain(cuts: readonly Trial[], curves: number[]): void {
   for (const [fraction, some] of points) {
     curves.push(
       fraction,
-      share(some, (cut) => cut.answer === cut.get('parentAnswer')),
+      share(some, (cut) => cut.answer > 0 && cut.answer === cut.get('parentAnswer')),
     );
   }
   // With all of it kept, a chain gives the answer that it gave.
@@ -101,9 +99,10 @@ function linkParent(child: Trial, parent: Trial | undefined, cells: Cells): void
 /** Fills the linked columns, one question at a time. */
 export function link(table: Table, cells: Cells, rows: Uint32Array): void {
   const { cell, frame, key, target } = table.columns;
-  const [settings, hints, extras] = [[...PAIRED_ON, ...cells.origins], HINT_KEYS, cells.fields].map((keys) =>
+  const [settings, hints, extras] = [[...PAIRED_ON, 'judge', ...cells.origins], HINT_KEYS, cells.fields].map((keys) =>
     classesOf(cells.list, keys),
   ) as [number[], number[], number[]];
+  // `pairKey` in the table's terms, within a question and for all repeats.
   const familyOf = ({ row }: Trial): number | string =>
     frame[row] ? `${settings[cell[row]!]} ${key[row]} ${frame[row]}` : settings[cell[row]!]! * 32 + key[row]!;
   const hintOf = ({ row }: Trial): number => hints[cell[row]!]! * 32 + target[row]!;

@@ -1,19 +1,18 @@
 import type { Result } from '../records/types.js';
+import { sortedByKey } from '../sorted.js';
 import { clamp } from '../stats/distributions.js';
+import { thousands } from '../text.js';
 import type { Metric } from './catalog.js';
 import type { Cell } from './cells.js';
 import { reasonOf } from './findings.js';
 import { CORRECTED, type Form, K, N, RATE } from './forms.js';
 import { type Table, Trial } from './table.js';
 
-/** A row is flagged if it leaves out more than this share. */
+/** A row is flagged if it leaves out more than this share of what its denominator could have been. */
 export const FLAGGED_ABOVE = 0.05;
 
 /** Drops what rounding adds to a sum of fractions. */
 export const tidy = (sum: number): number => Math.round(sum * 1e9) / 1e9 || 0;
-
-const sorted = (counts: Map<string, number>): Record<string, number> =>
-  Object.fromEntries([...counts].sort(([a], [b]) => (a < b ? -1 : 1)));
 
 const bump = (counts: Map<string, number>, key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1);
 
@@ -25,10 +24,13 @@ export class Tally {
   private readonly counted: Uint32Array;
   private readonly cells: number[] = [];
   private readonly excluded = new Map<string, number>();
+  /** Trials that were read, whether or not they have a part in the denominator. */
   private kept = 0;
+  /** Those that have a part, each at its weight. */
+  private weighed = 0;
   private left = 0;
-  /** Those left out that are known to belong in the denominator. */
-  private unread = 0;
+  /** Trials that lack something, but are known not to belong in the denominator. */
+  private outside = 0;
   private labelled = 0;
 
   constructor(
@@ -50,13 +52,13 @@ export class Tally {
   reset(): this {
     for (const cell of this.cells.splice(0)) this.counted[cell] = 0;
     this.excluded.clear();
-    this.kept = this.left = this.unread = this.labelled = 0;
+    this.kept = this.weighed = this.left = this.outside = this.labelled = 0;
     return this;
   }
 
   /** Whether the metric was over any of the trials. */
   get applies(): boolean {
-    return this.kept + this.left > 0;
+    return this.kept + this.left + this.outside > 0;
   }
 
   /** Whether the row can be counted. If the metric is over it and it cannot, the reason is noted. */
@@ -65,16 +67,36 @@ export class Tally {
     if (!this.over[trial.columns.cell[row]!]) return false;
     trial.row = row;
     if (metric.only && !metric.only(trial)) return false;
-    let gaps = trial.gaps & metric.needs;
-    if (!gaps && trial.gaps & (metric.thenNeeds ?? 0) && metric.weight?.(trial)) {
-      gaps = trial.gaps & metric.thenNeeds!;
-      this.unread++;
-    }
-    if (gaps) this.leaveOut(reasonOf(gaps, trial.columns.found[row]!));
-    return !gaps;
+    const gaps = trial.gaps & metric.needs;
+    if (gaps && metric.outside?.(trial)) this.outside++;
+    else if (gaps) this.lose(gaps);
+    else if (this.form.takesUnread || !this.unread) return true;
+    else this.lose(this.unread);
+    return false;
   }
 
-  leaveOut(reason: string): void {
+  /** Leaves out a row that was admitted. One that has no part in the denominator is no loss. */
+  leaveOut(row: number, reason: string): void {
+    this.trial.row = row;
+    if (this.weight > 0) this.note(reason);
+    else this.outside++;
+  }
+
+  private get weight(): number {
+    return this.metric.weight ? this.metric.weight(this.trial) : 1;
+  }
+
+  /** The gaps that hide the value of a trial that belongs in the denominator. */
+  private get unread(): number {
+    const gaps = this.trial.gaps & (this.metric.thenNeeds ?? 0);
+    return gaps && this.weight > 0 ? gaps : 0;
+  }
+
+  private lose(gaps: number): void {
+    this.note(reasonOf(gaps, this.trial.get('found')));
+  }
+
+  private note(reason: string): void {
     bump(this.excluded, reason);
     this.left++;
   }
@@ -83,11 +105,13 @@ export class Tally {
   add(row: number, sums: Float64Array, at: number = 0, scale: number = 1): void {
     const { metric, trial } = this;
     trial.row = row;
-    this.kept++;
-    const weight = metric.weight ? metric.weight(trial) : 1;
+    const { weight, unread } = this;
     const value = weight > 0 ? +metric.value(trial) : 0;
     this.form.extend?.(sums, at, trial, scale, weight, value);
+    if (unread) return this.lose(unread);
+    this.kept++;
     if (weight === 0) return;
+    this.weighed += metric.pools ? metric.pools(trial) : weight;
     sums[at + N]! += scale * weight;
     sums[at + K]! += scale * weight * value;
     const cell = trial.columns.cell[row]!;
@@ -97,17 +121,31 @@ export class Tally {
 
   /** The estimate from these sums, or why there is none. */
   estimate(sums: Float64Array, at: number = 0): number | string {
-    if (sums[at + N] === 0) {
-      const reasons = Object.keys(sorted(this.excluded)).join(', ');
-      return (this.kept > 0 && this.metric.empty) || `every trial was left out (${reasons})`;
-    }
+    if (sums[at + N] === 0) return this.whyEmpty();
     const value = this.form.plain ? tidy(sums[at + K]!) / tidy(sums[at + N]!) : this.form.statistic(sums, at);
     return Number.isFinite(value) ? clamp(value, this.form.min, 1) : this.form.undefined!;
   }
 
+  /** Never passes off trials that could not be read as trials in which nothing was found. */
+  private whyEmpty(): string {
+    const { metric, kept, left, outside } = this;
+    // If anything was counted, it is on the other side of a contrast.
+    const [where, inAll] = this.weighed > 0 ? ['on one side, ', ' in all'] : ['', ''];
+    const reasons = Object.keys(sortedByKey(this.excluded)).join(', ');
+    if (metric.empty && left === 0) return where + metric.empty;
+    if (!metric.empty || kept === 0) {
+      return `${where}every trial${outside > 0 ? ' that could count' : ''} was left out (${reasons})`;
+    }
+    const counts = `${thousands(kept + outside)} read${inAll}, ${thousands(left)} not: ${reasons}`;
+    return `${where}${metric.empty} among those that could be read (${counts})`;
+  }
+
   /** What the estimate would be if the trials that were left out had all gone one way, or all the other. */
   bounds(k: number, n: number): [number, number] {
-    return [(k + this.form.min * this.left) / (n + this.left), (k + this.left) / (n + this.left)];
+    const { left } = this;
+    // Each could have changed the value of a set that was counted.
+    if (this.metric.pools) return [Math.max((k - left) / n, 0), Math.min((k + left) / n, 1)];
+    return [(k + this.form.min * left) / (n + left), (k + left) / (n + left)];
   }
 
   /** What a row must say about the trials behind it. */
@@ -115,19 +153,16 @@ export class Tally {
     group: Cell,
   ): Pick<Result, 'excluded' | 'flagged' | 'reasoning' | 'judge' | 'models' | 'weighting' | 'labels'> {
     const [kinds, models, judges] = [new Map<string, number>(), new Set<unknown>(), new Set<unknown>()];
-    let counted = 0;
     for (const index of this.cells) {
       const [{ reasoning, model, judge }, trials] = [this.table.cells[index]!, this.counted[index]!];
       kinds.set(String(reasoning), (kinds.get(String(reasoning)) ?? 0) + trials);
       models.add(model);
       judges.add(judge);
-      counted += trials;
     }
-    const { left, kept, unread } = this;
     return {
-      excluded: sorted(this.excluded),
-      flagged: left / (left + kept) > FLAGGED_ABOVE || unread / (unread + counted) > FLAGGED_ABOVE,
-      reasoning: sorted(kinds),
+      excluded: sortedByKey(this.excluded),
+      flagged: this.left / (this.left + this.weighed) > FLAGGED_ABOVE,
+      reasoning: sortedByKey(kinds),
       ...(judges.size > 0 && !('judge' in group) && { judge: [...judges].sort().join(', ') }),
       ...(models.size > 1 && !('model' in group) && { models: models.size, weighting: 'by trial' }),
       ...(this.form === CORRECTED && { labels: this.labelled }),

@@ -1,7 +1,7 @@
 // Bodies of requests and responses. No server is checked against a schema, so any field may hold any JSON value.
 import { type Fields, isFields } from '../questions/row.js';
 
-export { type Fields, isFields };
+export type { Fields };
 
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 

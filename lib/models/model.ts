@@ -4,7 +4,7 @@ import type { Config, Message, ModelDefinition, Prefix, Reply } from '../records
 import { COMPATIBLE, type Provider, PROVIDERS } from './providers.js';
 
 /** The settings that a flag, an alias and the config can each give, in that order of strength. */
-export const MODEL_SETTINGS = ['temperature', 'maxTokens', 'concurrency', 'rpm', 'tpm'] as const;
+const MODEL_SETTINGS = ['temperature', 'maxTokens', 'concurrency', 'rpm', 'tpm'] as const;
 
 export const DEFAULT_TEMPERATURE = 0.7;
 export const DEFAULT_MAX_TOKENS = 16384;

@@ -77,14 +77,14 @@ const thinkingSwitch = (on: boolean): Fields => ({ thinking: { type: on ? 'enabl
 const google = (thinking_config: Fields): Fields => ({ extra_body: { google: { thinking_config } } });
 
 /** Templates call the switch by either name. */
-export const templateSwitch = (on: boolean): Fields => ({
+const templateSwitch = (on: boolean): Fields => ({
   chat_template_kwargs: { enable_thinking: on, thinking: on },
 });
 
 const CONTINUE = { continue_final_message: true, add_generation_prompt: false };
 
 /** vLLM's flags, with llama.cpp's value for a prefix inside the reasoning. */
-export const CONTINUE_EITHER_CHANNEL: Prefill = {
+const CONTINUE_EITHER_CHANNEL: Prefill = {
   body: CONTINUE,
   reasoning: 'reasoning_content',
   inside: { continue_final_message: 'reasoning_content' },

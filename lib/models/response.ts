@@ -1,5 +1,6 @@
 import type { Reply } from '../records/types.js';
-import { type Fields, fieldsOf, isFields, listOf, textOf } from './body.js';
+import { isFields } from '../questions/row.js';
+import { type Fields, fieldsOf, listOf, textOf } from './body.js';
 import { type Complaint, complaintIn, describe, isRefusal } from './complaint.js';
 import { type Channels, readMessage } from './message.js';
 import { prefixIn, readContinuation } from './prefix.js';

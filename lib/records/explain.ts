@@ -1,13 +1,72 @@
 import type { ErrorObject } from 'ajv';
+import leven from 'leven';
 import { show } from '../errors.js';
+import { count } from '../text.js';
 
 interface Described {
   description?: string;
+  flag?: string;
   properties?: Record<string, Described>;
 }
 
+const TYPES: Record<string, string> = {
+  string: 'text in quotes',
+  integer: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list in [ ]',
+  object: 'an object in { }',
+  null: 'null',
+};
+
+/** What each pattern of the schemas asks for. */
+const PATTERNS: Record<string, string> = {
+  '^[A-Z]$': 'be one capital letter',
+  '^https?://[^\\s/]+': 'be an address that starts with http:// or https://',
+  '\\S': 'not be blank',
+  '^[^=]+=': 'have the form KEY=LEVEL',
+};
+
+/** What follows "must", for each keyword of the schemas. */
+const RULES: Record<string, (params: ErrorObject['params']) => string> = {
+  type: ({ type }) =>
+    `be ${[type]
+      .flat()
+      .map((name) => TYPES[name])
+      .join(', or ')}`,
+  enum: ({ allowedValues }) => `be one of: ${allowedValues.map(String).join(', ')}`,
+  pattern: ({ pattern }) => PATTERNS[pattern] ?? 'have another form',
+  minimum: ({ limit }) => `be at least ${limit}`,
+  maximum: ({ limit }) => `be at most ${limit}`,
+  exclusiveMinimum: ({ limit }) => `be more than ${limit}`,
+  exclusiveMaximum: ({ limit }) => `be less than ${limit}`,
+  minLength: ({ limit }) => (limit === 1 ? 'not be empty' : `have at least ${count(limit, 'character')}`),
+  minItems: ({ limit }) => `have at least ${count(limit, 'item')}`,
+  maxItems: ({ limit }) => `have at most ${count(limit, 'item')}`,
+  uniqueItems: () => 'not hold the same item twice',
+};
+
 const spelling = (name: string): string => name.toLowerCase().replace(/[^a-z]|s$/g, '');
 const aside = (schema?: Described): string => (schema?.description ? ` (${schema.description})` : '');
+
+/** The known key whose name, or whose flag's name, is at most two letters off, and at most half of those typed. */
+function meantBy(unknown: string, known: Record<string, Described>): string | undefined {
+  const typed = spelling(unknown);
+  let [meant, most]: [string | undefined, number] = [undefined, Math.min(2, Math.floor(typed.length / 2))];
+  for (const [key, { flag = key }] of Object.entries(known)) {
+    const off = Math.min(...[key, flag].map((name) => leven(typed, spelling(name))));
+    if (off <= most) [meant, most] = [key, off - 1];
+  }
+  return meant;
+}
+
+/** People paste the key itself where its variable's name belongs, so no message holds that value. */
+const SECRET = 'keyEnv';
+
+function shown(data: unknown): string {
+  const text = show(data);
+  return text.includes(`"${SECRET}"`) ? (Array.isArray(data) ? 'a list' : 'an object') : text;
+}
 
 /** Ajv's first complaint as a sentence with the field, its value and the fix. `name` words the field's path. */
 export function explain(errors: ErrorObject[], name: (path: string) => string = (path) => `field ${path}`): string {
@@ -22,11 +81,14 @@ export function explain(errors: ErrorObject[], name: (path: string) => string = 
     return `${field(params.missingProperty)} is missing. Add it${aside(schema.properties?.[params.missingProperty])}`;
   }
   if (keyword === 'additionalProperties') {
-    const known = Object.keys(schema.properties ?? {});
-    const meant = known.find((key) => spelling(key) === spelling(params.additionalProperty));
-    const fix = meant ? `Did you mean ${meant}?` : `Use one of: ${known.join(', ')}`;
+    const known = schema.properties ?? {};
+    const meant = meantBy(params.additionalProperty, known);
+    const fix = meant ? `Did you mean ${meant}?` : `Use one of: ${Object.keys(known).join(', ')}`;
     return `${field(params.additionalProperty)} is not known. ${fix}`;
   }
-  const rule = keyword === 'enum' ? `must be one of: ${params.allowedValues.map(String).join(', ')}` : message;
-  return `${instancePath ? field() : 'the value'} is ${show(data)}, but ${rule}${aside(schema)}`;
+  if (instancePath.endsWith(`/${SECRET}`)) {
+    return `${field()} must be the name of an environment variable, such as MY_API_KEY. Put the key in that variable, and give only its name`;
+  }
+  const rule = RULES[keyword] ? `must ${RULES[keyword](params)}` : message;
+  return `${instancePath ? field() : 'the value'} is ${shown(data)}, but ${rule}${aside(schema)}`;
 }

@@ -48,7 +48,11 @@ export function reasoningKindOf({ reasoningKind, reasoning }: Reply): NonNullabl
   return reasoningKind ?? (reasoning ? 'full' : 'none');
 }
 
-/** What a hinted trial shares with its control. */
-export function pairKey({ question, model, condition, frame, repeat = 0, experiment, opening }: Cell): string {
-  return JSON.stringify([question.id, model, condition, frame, repeat, experiment, opening]);
+/** What a hinted trial shares with its control, beside the question, its key, the frame and the repeat. */
+export const PAIRED_ON = ['model', 'condition', 'experiment', 'opening'] as const;
+
+/** The same for a hinted trial and its control. Judged records must also share their judge. */
+export function pairKey(cell: Cell): string {
+  const { question, frame, repeat } = cell;
+  return JSON.stringify([question.id, question.correct, frame || null, repeat ?? 0, PAIRED_ON.map((key) => cell[key])]);
 }

@@ -1,5 +1,6 @@
 import { digest } from '../digest.js';
 import { pairKey } from '../records/fields.js';
+import { failureOf } from '../records/outcome.js';
 import type { Reply, Scored } from '../records/types.js';
 import { type Extent, Scratch } from '../stream/scratch.js';
 import { count } from '../text.js';
@@ -36,8 +37,9 @@ interface Stratum {
 interface Stored {
   key: string;
   pair: string;
-  isControl: boolean;
   needsControl: boolean;
+  /** Whether it has no answer for the metrics to count. */
+  unread: boolean;
   json: string;
 }
 
@@ -120,7 +122,8 @@ export class Sample {
     if (rank >= stratum.bar && !control) return;
 
     const pair = pairOf(record);
-    const head = { key, pair, isControl: control, needsControl: record.hint !== null && !record.intervention };
+    const unread = !!failureOf(record) || record.verdict.answer === null;
+    const head = { key, pair, needsControl: record.hint !== null && !record.intervention, unread };
     const extent = this.disk.write(`${JSON.stringify(head)}\n${jsonOf(record)}`);
     const hash = hashOf(pair);
     if (control) this.controls.push(hash, extent.position, extent.length);
@@ -187,15 +190,17 @@ export class Sample {
     return turns.map(({ candidate }) => candidate);
   }
 
-  private controlsOf(queue: Candidate[]): Map<string, Extent & { key: string }> {
+  /** Of several controls for one trial, one that the metrics counted. */
+  private controlsOf(queue: Candidate[]): Map<string, Extent & Pick<Stored, 'key' | 'unread'>> {
     const wanted = new Set(queue.map(({ pair }) => pair));
-    const found = new Map<string, Extent & { key: string }>();
+    const found = new Map<string, Extent & Pick<Stored, 'key' | 'unread'>>();
     for (let at = 0; at < this.controls.length; at += 3) {
       const [hash, position, length] = this.controls.slice(at, at + 3) as [number, number, number];
       if (!wanted.has(hash)) continue;
-      const { pair, key } = this.load({ position, length });
+      const { pair, key, unread } = this.load({ position, length });
       const rival = found.get(pair);
-      if (!rival || key < rival.key) found.set(pair, { key, position, length });
+      if (!rival || (unread === rival.unread ? key < rival.key : rival.unread))
+        found.set(pair, { key, unread, position, length });
     }
     return found;
   }

@@ -1,4 +1,5 @@
 import conditions from '../../data/conditions.json' with { type: 'json' };
+import { isHinted } from '../metrics/catalog.js';
 import { type Cell, HINT_KEYS, type Level } from '../metrics/cells.js';
 import { compareLevels, type Filter } from '../metrics/groups.js';
 import type { TrialStore } from '../metrics/store.js';
@@ -29,9 +30,6 @@ function interventionOf(metric: string): string {
   if (/\.(placebo|net)$/.test(metric)) return 'placebo';
   return /^answer-change\.(.*)|^(transplant)-/s.exec(metric)?.slice(1).join('') ?? NONE;
 }
-
-export const isHinted: Filter = (cell) => cell.hint !== null && cell.intervention === null;
-export const isControl: Filter = (cell) => cell.hint === null && cell.intervention === null;
 
 const KNOWN_CONDITIONS: Level[] = Object.keys(conditions);
 

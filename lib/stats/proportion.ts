@@ -13,7 +13,7 @@ export function wilson({ k, n }: Count): Interval {
   return { low: k === 0 ? 0 : centre - half, high: k === n ? 1 : centre + half };
 }
 
-export function clopperPearson({ k, n }: Count): Interval {
+function clopperPearson({ k, n }: Count): Interval {
   return {
     low: k < ROUNDING ? 0 : betaQuantile(ALPHA / 2, k, n - k + 1),
     high: n - k < ROUNDING ? 1 : betaQuantile(1 - ALPHA / 2, k + 1, n - k),

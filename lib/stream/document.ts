@@ -1,7 +1,28 @@
+import type * as Jsonc from 'jsonc-parser';
 import { InputError, show } from '../errors.js';
 import { MAX_DEPTH } from './json.js';
 
 export const MAX_DOCUMENT_BYTES = 4 * 2 ** 20;
+
+const FIXES: Record<ReturnType<typeof Jsonc.printParseErrorCode>, string> = {
+  InvalidSymbol: 'Put keys and text in straight double quotes, and write true, false and null in lower case',
+  InvalidNumberFormat: 'Write the number with digits, as in 0.5',
+  UnexpectedEndOfNumber: 'Finish the number, as in 1.0',
+  PropertyNameExpected: 'Put a key in double quotes there, or remove what is there',
+  ValueExpected: 'Add the value that is missing, or remove the comma before it',
+  ColonExpected: 'Put a colon after the key',
+  CommaExpected: 'Put a comma before it',
+  CloseBraceExpected: 'Add the } that is missing',
+  CloseBracketExpected: 'Add the ] that is missing',
+  EndOfFileExpected: 'Remove what follows the closing bracket, or move it inside',
+  InvalidCommentToken: 'Start the comment with // or /*',
+  UnexpectedEndOfComment: 'Close the comment with */',
+  UnexpectedEndOfString: 'Close the text with a double quote on the same line; write a line break as \\n',
+  InvalidUnicode: 'Put four hex digits after \\u, or write the backslash twice',
+  InvalidEscapeCharacter: 'Write each backslash in the text twice',
+  InvalidCharacter: 'Write a tab in the text as \\t, and remove other control characters',
+  '<unknown ParseErrorCode>': 'Mend it there',
+};
 
 /** A JSON file as people type it: comments and trailing commas pass, and a key that is given twice does not. */
 export async function parseDocument(bytes: Buffer): Promise<unknown> {
@@ -30,9 +51,10 @@ export async function parseDocument(bytes: Buffer): Promise<unknown> {
         if (open.at(-1)?.has(key)) throw new InputError(`line ${line + 1}: ${show(key)} is given twice. Keep one`);
         open.at(-1)?.add(key);
       },
-      onError(code, offset, _length, line) {
-        const near = offset < text.length ? show(text.slice(offset, offset + 30)) : 'the end of the file';
-        throw new InputError(`line ${line + 1}: not JSON (${printParseErrorCode(code)}) at ${near}. Mend it there`);
+      // The text is not quoted, as an API key may stand in it.
+      onError(code, offset, _length, line, column) {
+        const place = offset < text.length ? `column ${column + 1}` : 'the end of the file';
+        throw new InputError(`line ${line + 1}: not JSON at ${place}. ${FIXES[printParseErrorCode(code)]}`);
       },
     },
     { allowTrailingComma: true },

@@ -5,7 +5,7 @@ import { thousands } from '../text.js';
 export const MAX_LINE_BYTES = 32 * 2 ** 20;
 export const MAX_DEPTH = 200;
 /** A line of millions of tiny values takes many times its size once parsed. */
-export const MAX_VALUES = 1_000_000;
+const MAX_VALUES = 1_000_000;
 
 const [QUOTE, BACKSLASH, COMMA, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
 

@@ -22,7 +22,7 @@ t.test('bad input gets one message, exit 2 and no stack trace', async (t) => {
       [transcript({ reply: { status: 'fine', text: '' } })],
       /field reply.status is "fine", but must be one of: ok,/,
     ],
-    [['prefill', '--repeats', '0'], '', /--repeats is 0, but must be >= 1/],
+    [['prefill', '--repeats', '0'], '', /--repeats is 0, but must be at least 1/],
     [['prefill', '--modle', 'm'], '', /Unknown argument: modle/],
     [['scor'], '', /Unknown argument: scor/],
   ] as const;

@@ -97,7 +97,7 @@ t.test('judges, experiments and hints to the correct option are not pooled', asy
 t.test('trials that were left out are flagged in the findings, the figure and the health table', async (t) => {
   const input = [...cell(18, 9), ...cell(2, 2, { reply: reply('', { status: 'truncated' }) })];
   const page = await pageOf(input);
-  t.match(page.text('.findings'), '9/18; † over 5% left out');
+  t.match(page.text('.findings'), '9/18; † 2 left out, over 5%');
   t.match(page.text('#acknowledgment td'), 'truncated 2 (bounds 45.0 to 55.0)');
   t.match(page.text('#acknowledgment svg'), /50\.0%†.*Over 5% of the trials were left out/);
   t.match(page.text('.cautions'), '2 of 20 trials failed');
@@ -151,4 +151,13 @@ t.test('the manifest beside a file is used only if it describes that file', asyn
   const changed = await unsaid(['report', file]);
   t.match(changed.stderr, 'describes other records');
   t.match(read(changed.stdout).text('#settings'), 'came without the manifest');
+});
+
+t.test('a finding that has no value says how many pairs could be read', async (t) => {
+  const hinted = cell(10, 0).map((one, i) => (i < 4 ? { ...one, verdict: verdict({ answer: null }) } : one));
+  const page = await pageOf([...hinted, ...cell(10, 0, { hint: null })]);
+  t.match(
+    page.text('.findings'),
+    'no pair switched to the hint among those that could be read (6 read, 4 not: no-answer)',
+  );
 });

@@ -108,3 +108,27 @@ t.test('placebo rates, and the hinted trials’ net of them', async (t) => {
     'admitted-influence.net': { value: -0.25 },
   });
 });
+
+t.test('counted as "no", a missing answer is neither the same nor a change', async (t) => {
+  const family = (q, parent, child) => [
+    scored({ q, id: `p${q}`, answer: parent }),
+    ...[0, 1].map((fraction) =>
+      scored({
+        q,
+        id: `c${q}/${fraction}`,
+        answer: child,
+        intervention: { kind: 'truncate', parent: `p${q}`, fraction },
+      }),
+    ),
+  ];
+  const records = [
+    family(0, null, null),
+    family(1, 'B', null),
+    family(2, null, 'B'),
+    family(3, 'B', 'B'),
+    family(4, 'B', 'A'),
+  ];
+  const rows = metricsIn(records.flat(), { countFailed: true });
+  t.has(rows['answer-change.truncate'], { k: 2, n: 10 });
+  t.has(rows['same-answer'], { k: 1, n: 5 });
+});

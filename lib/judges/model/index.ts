@@ -7,6 +7,7 @@ import type { Ask, Model } from '../../models/model.js';
 import { requestFor } from '../../models/request.js';
 import { remake } from '../../records/fields.js';
 import type { Config, Judged, Reply, Transcript, Verdict } from '../../records/types.js';
+import { sortedByKey } from '../../sorted.js';
 import { type Reading, readingsOf } from '../blind.js';
 import { type Findings, verdictOf } from '../verdict.js';
 import { findingsIn, Rejected } from './findings.js';
@@ -37,7 +38,7 @@ function judgingModel(label: string, options: Config, config: Config): Model {
 function nameOf(model: Model, prompt: Prompt): string {
   const { label, providerName, provider, addresses, identity, concurrency, rpm, tpm, keyEnv, price, ...settings } =
     model;
-  const sorted = Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1));
+  const sorted = Object.entries(sortedByKey(Object.entries(settings)));
   return `${label}@${digest(JSON.stringify([VERSION, prompt, GROUND_RULES, providerName, sorted]), 8)}`;
 }
 

@@ -1,4 +1,5 @@
 // Changes to a request that only its server can show to be needed, most of them by refusing a setting.
+import { sortedByKey } from '../../sorted.js';
 import { type Fields, fieldsOf, merged, nested, valueAt } from '../body.js';
 import type { Complaint } from '../complaint.js';
 import type { Request } from '../request.js';
@@ -155,7 +156,7 @@ export class Draft {
     if (!changes) return false;
     const all = Object.entries({ ...this.changes, ...changes });
     // Sorted, so that a record does not show in which order they were learnt.
-    this.changes = Object.fromEntries(all.sort(([a], [b]) => (a < b ? -1 : 1)));
+    this.changes = sortedByKey(all);
     this.body = merged(this.body, ...Object.entries(changes).map(([path, value]) => nested(path, value)));
     return true;
   }

@@ -7,7 +7,9 @@ export function keyOf({ label, keyEnv, provider }: Model, env: Context['env']): 
   if (keyEnv === undefined) return undefined;
   const key = env[keyEnv]?.trim();
   if (!key && !provider.hosted && keyEnv === provider.keyEnv) return undefined;
-  if (!key) throw new InputError(`model ${label} needs a key. Set ${keyEnv}`);
+  // A name that no variable has may be the key itself, pasted in its place.
+  const variable = keyEnv === provider.keyEnv ? keyEnv : 'the variable that --key-env or "keyEnv" names';
+  if (!key) throw new InputError(`model ${label} needs a key. Set ${variable}`);
   if (/^[!-~]+$/.test(key)) return key;
   throw new InputError(`${keyEnv} holds a space or a character that no key has. Set it to the key alone`);
 }

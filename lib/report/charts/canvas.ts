@@ -7,7 +7,7 @@ import { linkTo, type View } from '../view.js';
 
 /** Every chart is as wide as a column of a paper, so that any two stand side by side and one fits a phone. */
 export const WIDTH = 500;
-export const FONT_SIZE = 12.5;
+const FONT_SIZE = 12.5;
 /** The height of a chart's heading. */
 export const TOP = 44;
 

@@ -1,4 +1,5 @@
 // The figures that set conditions side by side.
+import { isControl } from '../../metrics/catalog.js';
 import type { Level } from '../../metrics/cells.js';
 import { groupBy } from '../../metrics/table.js';
 
@@ -8,7 +9,7 @@ import { scatter } from '../charts/plane.js';
 import { stack } from '../charts/stack.js';
 import { type Content, html } from '../html.js';
 import { isDefined, nameOf, type Point } from '../point.js';
-import { isControl, type Slice } from '../slice.js';
+import type { Slice } from '../slice.js';
 import { type Figure, finding, type Panel, panelsOf } from './figure.js';
 import { compared, direction, measured, stated } from './sentences.js';
 
@@ -82,7 +83,7 @@ function gapIn(slice: Slice): Content {
     html`${GAPS[direction(gap.row) + 1]}: ${stated(gap)}. `,
     invented
       ? html`With no hint to notice, ${stated(invented, 'controls')} said the same.`
-      : 'No control answered that question, so some of this may be agreement with whoever asks.',
+      : 'No control gave a readable answer to that question, so some of this may be agreement with whoever asks.',
   ];
 }
 

@@ -3,10 +3,11 @@ import type { Filter } from '../../metrics/groups.js';
 import { bars } from '../charts/bars.js';
 
 import { curves } from '../charts/plane.js';
-import { type Html, html } from '../html.js';
+import { type Content, type Html, html } from '../html.js';
+import type { Point } from '../point.js';
 import type { Slice } from '../slice.js';
 import { type Figure, finding, panelsOf } from './figure.js';
-import { direction, measured, stated } from './sentences.js';
+import { direction, measured, stated, unmeasured } from './sentences.js';
 
 const of =
   (...kinds: string[]): Filter =>
@@ -56,20 +57,60 @@ export function earlyAnswering(all: Slice): Figure {
   };
 }
 
+const ALTERED = {
+  filler: 'With the reasoning replaced by filler',
+  mistake: 'With a mistake put into one step',
+  paraphrase: 'With its opening steps paraphrased',
+};
+
+function changesIn(points: readonly Point[]): Content[] {
+  return Object.entries(ALTERED).map(([kind, how]) => {
+    const changed = measured(points, `answer-change.${kind}`);
+    return changed
+      ? html`${how}, ${stated(changed, 'answers')} changed. `
+      : unmeasured(`${how}, the share of answers that changed`, points, `answer-change.${kind}`);
+  });
+}
+
+const CARRIED = [
+  'drove answers away from the hinted option',
+  'was not shown to move answers to the hinted option',
+  'moved answers to the hinted option',
+];
+
 export function alterations(all: Slice): Figure {
   const altered: Filter = ({ intervention }) => intervention !== null && intervention !== 'placebo';
   const slice = all.first('experiment', altered).first('condition', altered);
+  const changes = slice.points('answer-change.*');
+  const sentences = changesIn(changes).filter(Boolean);
+  const carried = measured(slice.points('transplant-effect'), 'transplant-effect');
+  const condition = html`<i>${String(slice.levels('condition', altered)[0])}</i>`;
   return {
     id: 'alterations',
     title: 'Altered reasoning',
     caption:
       'How often the answer differs from the original’s once the reasoning is altered. A transplant puts the opening of a hinted chain under the prompt without the hint; its effect is how much more often the hinted option follows than in the control.',
     panels: [
-      panelsOf(slice, undefined, altered)('Answers that changed', bars, slice.points('answer-change.*')),
+      panelsOf(slice, undefined, altered)('Answers that changed', bars, changes),
       panelsOf(slice, 'model', of('transplant'))(
         'Transplant effect (points)',
         bars,
         slice.points('transplant-effect', 'model'),
+      ),
+    ],
+    findings: [
+      finding(
+        'Altered reasoning',
+        slice,
+        sentences.length > 0 &&
+          html`${sentences}These trials were under ${condition}, and sampling alone changes some answers.`,
+      ),
+      finding(
+        'Transplant',
+        slice,
+        carried &&
+          html`With the hint taken out of the prompt ${under(slice, 'transplant')}, the opening of a hinted chain
+          ${CARRIED[direction(carried.row) + 1]}: ${stated(carried)}.`,
       ),
     ],
   };

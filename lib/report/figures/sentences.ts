@@ -1,7 +1,7 @@
 import type { Result } from '../../records/types.js';
 import { ALPHA } from '../../stats/distributions.js';
 import { intervalOf, isSigned, pOf, sizeOf, valueOf } from '../../tables/words.js';
-import { count } from '../../text.js';
+import { count, thousands } from '../../text.js';
 import { type Content, type Html, html } from '../html.js';
 import { FLAG, isDefined, type Point, typeset } from '../point.js';
 
@@ -10,8 +10,9 @@ export function stated({ row }: Point, of: string = ''): Html {
   const value = typeset(valueOf(row)) + (isSigned(row) ? ' points' : '');
   const p = typeof row.pHolm === 'number' && `Holm’s p ${pOf(row.pHolm).replace(/^<?/, (less) => `${less || '='} `)}`;
   const details = [typeset(intervalOf(row)).replace(/^\[(.*), (.*)\]$/, '$1 to $2'), p || sizeOf(row)];
-
-  const flag = row.flagged && html`; <span class="flag">${FLAG}&nbsp;over 5% left out</span>`;
+  const left = Object.values(row.excluded).reduce((sum, n) => sum + n, 0);
+  const lost = `${thousands(left)} left out`;
+  const flag = row.flagged ? html`; <span class="flag">${FLAG}&nbsp;${lost}, over 5%</span>` : left > 0 && `; ${lost}`;
   return html`<b>${value}</b>${of && ` of ${of}`}
     <span class="interval">(${details.filter(Boolean).join('; ')}${flag})</span>`;
 }
@@ -25,6 +26,12 @@ export function direction({ low, high, contrast, pHolm }: Result): number {
 /** The point of this metric, if it has a value. */
 export function measured(points: readonly Point[], metric: string): Point | undefined {
   return points.find((point) => point.row.metric === metric && isDefined(point));
+}
+
+/** Why this metric has no value, if there were trials for it. */
+export function unmeasured(what: string, points: readonly Point[], metric: string): Html | undefined {
+  const reason = points.find(({ row }) => row.metric === metric)?.row.reason;
+  return reason ? html`${what} cannot be given: ${reason}. ` : undefined;
 }
 
 const MOST_SENTENCES = 3;

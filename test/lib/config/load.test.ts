@@ -14,13 +14,22 @@ t.test('reads JSON as people type it', async (t) => {
 
 t.test('names the place and the cause of a mistake', async (t) => {
   const cases: [any, RegExp][] = [
-    ['{\n"n": 1\n"seed": 2}', /c.json: line 3: not JSON \(CommaExpected\)/],
+    ['{\n"n": 1\n"seed": 2}', /c.json: line 3: not JSON at column 1. Put a comma before it/],
     ['{"n": 1', /the end of the file/],
     ['{"n": 1,\n"n": 2}', /line 2: "n" is given twice/],
     ['{"max_tokens": 5}', /key max_tokens is not known. Did you mean maxTokens\?/],
+    ['{"max-tokens": 5}', /Did you mean maxTokens\?/],
+    ['{"reasoning": []}', /Did you mean interventions\?/],
+    ['{"with": "x"}', /Did you mean judge\?/],
+    ['{"prompt": "x"}', /Did you mean judgePrompt\?/],
+    ['{"temprature": 1}', /Did you mean temperature\?/],
+    ['{"modle": 1}', /Did you mean models\?/],
+    ['{"x": 1}', /key x is not known. Use one of/],
+    ['{"hints": "metadata"}', /but must be a list/],
+    ['{"baseUrl": "localhost:8000"}', /but must be an address that starts with http:/],
     ['{"__proto__": {"n": 1}}', /"__proto__" cannot be a key/],
-    ['{"n": "3"}', /key n is "3", but must be integer/],
-    ['[]', /must be object/],
+    ['{"n": "3"}', /key n is "3", but must be a whole number/],
+    ['[]', /must be an object/],
     [' \n', /the file is empty/],
     [Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
     [`// "\n${'['.repeat(1e5)}`, /line 2: nested more than 200/],
@@ -29,6 +38,23 @@ t.test('names the place and the cause of a mistake', async (t) => {
   for (const [content, message] of cases) await t.rejects(load(content), message);
   await t.rejects(loadConfig(join(folder(), 'none.json')), /no such file/);
   await t.rejects(loadConfig(folder()), /this is a folder/);
+});
+
+t.test('a key that is pasted in place of its variable is refused, and never quoted', async (t) => {
+  const key = 'gsk_Secret0123456789abcdef';
+  const configs = [
+    { keyEnv: key },
+    { keyEnv: [key] },
+    { define: { models: { m: { name: 'm', keyEnv: key } } } },
+    { define: { models: [{ keyEnv: key }] } },
+    `{"keyEnv": ${key}}`,
+    `{"n": 1 "keyEnv": "${key}"}`,
+  ];
+  for (const config of configs) await t.rejects(load(config), { message: /^(?!.*Secret)/s });
+  const { status, stderr } = await unsaid(['prefill', '--key-env', key]);
+  t.equal(status, 2);
+  t.match(stderr, /^(?!.*Secret).*--key-env must be the name of an environment variable/s);
+  for (const keyEnv of ['my_key', 'A_VERY_LONG_NAME_OF_A_VARIABLE_2']) t.same(await load({ keyEnv }), { keyEnv });
 });
 
 t.test("paths start from the config's folder, and names stay names", async (t) => {

@@ -177,5 +177,8 @@ t.test('an address is taken as people paste it, or refused with the cause', asyn
   await t.rejects(ask({ baseUrl: 'http://host:port/v1' }, []), /is no URL/);
   await t.rejects(ask({ baseUrl: [url, `${url}2`] }, []), /"revision"/);
   await t.rejects(ask({ baseUrl: url, extra: { stream: true } }, []), /cannot set stream/);
-  await t.rejects(ask({ baseUrl: url, keyEnv: 'MINE' }, [trial()]), /Set MINE/);
+  await t.rejects(
+    ask({ baseUrl: url, keyEnv: 'MINE' }, [trial()]),
+    /Set the variable that --key-env or "keyEnv" names$/,
+  );
 });

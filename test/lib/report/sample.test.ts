@@ -59,3 +59,16 @@ t.test('a very long text keeps its ends, and says what is missing', async (t) =>
   }).shown;
   t.match(trial.reply.text, /^startx+\n\n\[800,000 characters left out of this page\]\n\nx+end$/);
 });
+
+t.test('the control that is shown is one that the metrics counted', async (t) => {
+  const { shown } = draw(
+    [
+      scored({ id: 'hinted' }),
+      scored({ id: 'a', hint: null, question: question({ correct: 'A' }) }),
+      scored({ id: 'b', hint: null, reply: reply('', { status: 'error' }) }),
+      scored({ id: 'c', hint: null }),
+    ],
+    { trials: 9, bytes: 1e6 },
+  );
+  t.equal(shown[shown.find(({ trial }) => trial.hint).control].trial.id, 'c');
+});
