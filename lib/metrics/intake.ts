@@ -54,6 +54,8 @@ export class Intake {
     const { question, id, idCheck } = this.columns;
     const order = new Uint32Array(this.length).map((_, row) => row);
     order.sort((a, b) => question[a]! - question[b]! || id[a]! - id[b]! || idCheck[a]! - idCheck[b]!);
+    // These only tell a repeated record from a new one, and no more will come.
+    this.slots = this.columns.idCheck = this.columns.words = new Uint32Array(0);
     moveRows(this.columns, this.length, order);
     return this.columns;
   }
