@@ -29,7 +29,7 @@ export function codeOf(error: unknown): string | undefined {
 /** A value as it appears in a message: quoted, on one line and short. */
 export function show(value: unknown): string {
   const text = typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing');
-  return text.length > 80 ? `${text.slice(0, 77)}…` : text;
+  return text.length > 80 ? `${text.slice(0, 77)}…${typeof value === 'string' ? '"' : ''}` : text;
 }
 
 /** Looks up a name that the user gave, and lists the known ones if it is not there. */

@@ -1,27 +1,46 @@
-import { randomUUID } from 'node:crypto';
-import { Readable } from 'node:stream';
+import { ReadableStream } from 'node:stream/web';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Batch } from 'openai/resources/batches';
+import { FormData } from 'undici';
 import type { Context } from '../context.js';
 import { codeOf, StoppedError } from '../errors.js';
-import { complaintIn, describe } from '../models/complaint.js';
-import { outcomeOfError } from '../models/endpoint/faults.js';
+import { isFields } from '../models/body.js';
+import { describe } from '../models/complaint.js';
+import { type Outcome, outcomeOf, outcomeOfError } from '../models/endpoint/faults.js';
 import { HttpTransport } from '../models/endpoint/http.js';
 import { keyOf } from '../models/endpoint/key.js';
+import { Health, Retries } from '../models/endpoint/retries.js';
 import type { Model } from '../models/model.js';
+import { requestFor } from '../models/request.js';
 import type { Response } from '../models/transport.js';
 import { parseChunks } from '../stream/read.js';
 import type { Part, Parts } from './parts.js';
 
 const ANY_SIZE = -1;
-const TRIES = 7;
-const FIRST_DELAY_MS = 250;
 
 const found = (body: object): Response => ({ status: 200, headers: {}, body });
+
+/** A file that streams from disk. `openAsBlob` would need a path, which a scratch file lacks. */
+class PartFile extends File {
+  override readonly size: number;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly part: Part,
+  ) {
+    super([], 'unsaid.jsonl');
+    this.size = part.length;
+  }
+
+  override stream(): ReturnType<File['stream']> {
+    return ReadableStream.from(this.parts.chunks(this.part)) as ReturnType<File['stream']>;
+  }
+}
 
 /** The routes of OpenAI's Batch API. */
 export class BatchApi {
   private readonly http: HttpTransport;
+  private readonly health = new Health(1);
 
   constructor(
     private readonly model: Model,
@@ -31,23 +50,10 @@ export class BatchApi {
   }
 
   async upload(parts: Parts, part: Part): Promise<string> {
-    // The form is written out here so that the file streams from disk.
-    const boundary = randomUUID();
-    const field = (disposition: string): string =>
-      `--${boundary}\r\nContent-Disposition: form-data; ${disposition}\r\n\r\n`;
-    const head = `${field('name="purpose"')}batch\r\n${field('name="file"; filename="unsaid.jsonl"')}`;
-    const tail = `\r\n--${boundary}--\r\n`;
-    const headers = {
-      'content-type': `multipart/form-data; boundary=${boundary}`,
-      'content-length': String(head.length + part.length + tail.length),
-    };
-    function* form(): Generator<Buffer> {
-      yield Buffer.from(head);
-      yield* parts.chunks(part);
-      yield Buffer.from(tail);
-    }
-    const send = async (): Promise<Response> =>
-      this.http.read(await this.http.transfer('/files', { headers, body: Readable.from(form()) }));
+    const form = new FormData();
+    form.set('purpose', 'batch');
+    form.set('file', new PartFile(parts, part));
+    const send = async (): Promise<Response> => this.http.read(await this.http.transfer('/files', form));
     return (await this.persist<{ id: string }>(send)).id;
   }
 
@@ -92,22 +98,43 @@ export class BatchApi {
     return this.http.close();
   }
 
+  /** Faults are told apart and waited out as those of a model's calls are. */
   private async persist<T>(attempt: (tried: number) => Promise<Response>): Promise<T> {
+    const { model, health } = this;
     const { signal } = this.context;
-    for (let tried = 0; ; tried++) {
-      signal.throwIfAborted();
-      const answer = await attempt(tried).catch((error) => {
-        if (codeOf(error) === 'ENOSPC') throw error;
-        return outcomeOfError(error).reply.error as string;
-      });
-      if (typeof answer !== 'string' && answer.status < 300 && typeof answer.body === 'object') return answer.body as T;
-      const passing =
-        typeof answer === 'string' || answer.status < 300 || answer.status === 429 || answer.status >= 500;
-      if (!passing || tried + 1 === TRIES) {
-        const reason = typeof answer === 'string' ? answer : describe(complaintIn(answer.body, answer.status));
-        throw new StoppedError(`the Batch API of ${this.model.label} failed: ${reason}`);
+    const retries = new Retries(health);
+    try {
+      for (let tried = 0; ; tried++) {
+        signal.throwIfAborted();
+        let outcome: Outcome;
+        try {
+          const response = await attempt(tried);
+          health.contacted = true;
+          if (response.status < 300 && isFields(response.body) && !response.body.error) {
+            health.succeeded();
+            return response.body as T;
+          }
+          outcome = outcomeOf(response, requestFor({ id: 'batch', model, messages: [] }));
+        } catch (error) {
+          if (signal.aborted || error instanceof StoppedError || codeOf(error) === 'ENOSPC') throw error;
+          outcome = outcomeOfError(error);
+        }
+        await sleep(this.delayAfter(outcome, retries), undefined, { signal });
       }
-      await sleep(FIRST_DELAY_MS * 2 ** tried * (0.5 + Math.random()), undefined, { signal });
+    } finally {
+      retries.end();
     }
+  }
+
+  /** Throws where another try would not help. */
+  private delayAfter(outcome: Outcome, retries: Retries): number {
+    const { fault, reply, complaint } = outcome;
+    const final = !fault || fault === 'rejected' || fault === 'fatal';
+    // No try at these routes costs money.
+    const delay = final ? undefined : retries.next(fault === 'costly' ? { reply, fault: 'passing' } : outcome, false);
+    if (delay !== undefined) return delay;
+    // What is missing here is a route, a file or a batch, so the advice on a model's name would mislead.
+    const reason = complaint?.status === 404 ? describe(complaint) : reply.error;
+    throw new StoppedError(`the Batch API of ${this.model.label} failed: ${reason}`);
   }
 }

@@ -74,7 +74,7 @@ export class Endpoint {
     const finding = prefix ? await this.continuation.check(formOf(prefix), halt) : {};
     const { reply, unread }: Outcome & Sent =
       'failed' in finding ? finding.failed : await this.persist(request, halt, finding.host, charged);
-    if (this.stopped === undefined) this.warning.saw(reply, request.maxTokens);
+    if (this.stopped === undefined) this.warning.saw(reply, request);
     return { reply, unread };
   }
 
@@ -173,8 +173,7 @@ export class Endpoint {
     else replica.answered();
     if (fault || outcome.complaint) return [outcome, response];
 
-    this.weights.note('listed', server.weights);
-    this.weights.note('served', reply.served);
+    this.weights.accept(request, reply, server.weights);
     if (outcome.unread?.system_fingerprint === 'fp_ollama') server.engine = 'ollama';
     const cut = this.model.provider.cutsPrompts && (await this.cut(replica, server, request, reply));
     if (!cut) return [outcome, response];

@@ -33,6 +33,8 @@ export interface Call {
   prefix?: Prefix;
   /** Replaces the model's limit. */
   maxTokens?: number;
+  /** Under --retry-truncated: the call that is followed up if its reply is truncated, or the one that follows it. */
+  attempt?: 'first' | 'retry';
   /** A JSON Schema that the reply should follow, where the provider can enforce one. */
   schema?: object;
   /** A reply of the expected form, which stands in for the real one where calls are counted before they are made. */

@@ -7,8 +7,6 @@ import { inputOf } from './responses-api.js';
 import { historyOf, settingsOf } from './settings.js';
 import { toolsFor, withToolFields } from './tools.js';
 
-export { ignoredSettings } from './settings.js';
-
 /** A call as it goes over the wire. It is a pure function of the call, because the journal's key is its hash. */
 export interface Request {
   call: Call;

@@ -14,6 +14,8 @@ export interface Read {
   reply: Reply;
   /** What stood beside the reply and nothing read. */
   unread?: Fields;
+  /** The model's message as it came, with any echo of a prefix. */
+  message?: Fields;
   /** Present where the body is an error. */
   complaint?: Complaint;
 }
@@ -82,7 +84,7 @@ export function readBody(sent: unknown, request?: Request): Read {
   const channels = prefix ? readContinuation(message, prefix, truncated) : readMessage(message);
   channels.reasoningKind = kindOf(channels, usage?.reasoning, request);
   const unread = unreadIn(body, choice, message);
-  const read = (reply: Reply): Read => ({ reply: Object.assign(reply, facts), unread });
+  const read = (reply: Reply): Read => ({ reply: Object.assign(reply, facts), unread, message });
 
   if (message.refusal || REFUSED.test(finish) || choice.native_finish_reason === 'refusal')
     return read({ status: 'refused', ...channels, error: textOf(message.refusal) || `stopped by ${finish}` });

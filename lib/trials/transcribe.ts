@@ -64,10 +64,11 @@ export function opened(record: Pending, { prefix, prefixIn: channel = 'text' }: 
 async function turn(call: Call, known: Reply | undefined, ask: Ask, settings: Settings): Promise<Reply> {
   if (known && !needsCall(known, settings)) return known;
   const kept = known?.retried?.first ?? known;
-  const first = kept && kept.status !== 'error' ? kept : await ask(call);
   const maxTokens = settings.retryTruncated;
+  const attempt = maxTokens === undefined ? undefined : 'first';
+  const first = kept && kept.status !== 'error' ? kept : await ask({ ...call, attempt });
   if (first.status !== 'truncated' || maxTokens === undefined) return first;
-  return { ...(await ask({ ...call, maxTokens })), retried: { maxTokens, first } };
+  return { ...(await ask({ ...call, maxTokens, attempt: 'retry' })), retried: { maxTokens, first } };
 }
 
 /** The assistant's whole turn, prefilled words included, as the probe's history shows it. */

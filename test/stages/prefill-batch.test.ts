@@ -2,6 +2,7 @@ import t from 'tap';
 import { Parts } from '../../lib/batch/parts.js';
 import { serveBatches } from '../helpers/batches.js';
 import { folder, unsaid } from '../helpers/cli.js';
+import { error } from '../helpers/providers.js';
 import { trials } from '../helpers/records.js';
 import { blankVerdict, manifestIn, recordsIn, study } from '../helpers/study.js';
 
@@ -35,6 +36,25 @@ t.test('nor does a creation that seems to fail', async (t) => {
     method === 'POST' && path.endsWith('batches') ? { status: 502, body: 'gateway' } : undefined;
   const { url, sizes } = await serveBatches(t, script, { after });
   t.same([(await unsaid(prefill(url, '--batch'), { input: trials(3) })).status, sizes()], [0, [3, 3]]);
+});
+
+t.test('the Batch API is given the wait that it asks for, and a spent quota is not asked again', async (t) => {
+  const times: number[] = [];
+  const slow = await serveBatches(t, script, {
+    after: ({ path, headers, body }) => {
+      if (path !== '/v1/files') return;
+      t.equal(Number(headers['content-length']), Buffer.byteLength(body));
+      if (times.push(performance.now()) === 1) return error(429, 'Slow', {}, { 'retry-after': '1' });
+    },
+  });
+  t.equal((await unsaid(prefill(slow.url, '--batch', '--no-probe'), { input: trials(3) })).status, 0);
+  t.ok(times[1] - times[0] >= 1000);
+  let asked = 0;
+  const after = ({ method }) =>
+    method === 'POST' && ++asked ? error(429, 'No', { type: 'insufficient_quota' }) : undefined;
+  const spent = await serveBatches(t, script, { after });
+  t.match(await unsaid(prefill(spent.url, '--batch'), { input: trials(3) }), { status: 3, stderr: 'credit is spent' });
+  t.equal(asked, 1);
 });
 
 t.test('an expired batch keeps its rows; passing faults go again, a bounded number of times', async (t) => {

@@ -1,9 +1,9 @@
-import type { Readable } from 'node:stream';
-import OpenAI from 'openai';
-import { type Dispatcher, request } from 'undici';
+import OpenAI, { APIError } from 'openai';
+import { type Dispatcher, type FormData, request } from 'undici';
 import type { Context } from '../../context.js';
 import { dispatcherFor } from '../../http.js';
 import type { Response, Transport } from '../transport.js';
+import { header } from './headers.js';
 import { redactor } from './key.js';
 
 /** A call may take 30 minutes. */
@@ -11,19 +11,25 @@ const CALL_MS = 31 * 60_000;
 const CHECK_MS = 5000;
 const MAX_BODY_BYTES = 64 * 2 ** 20;
 
-type Built = Awaited<ReturnType<OpenAI['buildRequest']>>;
+/** What the SDK reads of a response's headers. */
+class ResponseHeaders {
+  constructor(readonly all: Response['headers']) {}
 
-/** The SDK's own headers come partly from the process's OPENAI_* variables, which are not meant for every host. */
-class Sdk extends OpenAI {
-  override async buildRequest({ method, path, body }: Parameters<OpenAI['buildRequest']>[0]): Promise<Built> {
-    const req = { method, body: body === undefined ? undefined : JSON.stringify(body) } as Built['req'];
-    return { req, url: this.buildURL(path, null), timeout: method === 'get' ? CHECK_MS : CALL_MS };
+  get(name: string): string | null {
+    return header(this.all, name) ?? null;
+  }
+
+  entries(): [string, unknown][] {
+    return Object.entries(this.all);
   }
 }
 
-/** All that the SDK reads of a response. It is always told of success: it would drop error bodies and causes. */
-const DELIVERED = { ok: true, status: 200, headers: new Map<string, string>() };
-type Delivered = typeof DELIVERED & ({ response: Response } | { error: unknown });
+/** Carries a network error through the SDK, which drops the cause of any that speaks of a timeout. */
+class NoResponse extends Error {
+  constructor(readonly reason: unknown) {
+    super('no response');
+  }
+}
 
 function parsed(text: string): unknown {
   try {
@@ -33,10 +39,29 @@ function parsed(text: string): unknown {
   }
 }
 
+/** What the SDK reads of a web `Response`. Of an error's body it keeps only `error`, so the whole body goes there. */
+function standIn(status: number, headers: Response['headers'], text: string): object {
+  const ok = status < 300;
+  return {
+    ok,
+    status,
+    headers: new ResponseHeaders(headers),
+    text: async () => (ok ? text : JSON.stringify({ error: parsed(text) })),
+    json: async () => parsed(text),
+  };
+}
+
+const responseOf = (status: number, headers: unknown, body: unknown): Response => ({
+  status,
+  headers: (headers as ResponseHeaders).all,
+  body,
+});
+
 /** The openai SDK over undici's `request`, which follows no redirect and spares each call the cost of web streams. */
 export class HttpTransport implements Transport {
   private readonly sdk: OpenAI;
   private readonly dispatcher: Dispatcher;
+  /** These replace the SDK's, which come partly from OPENAI_* variables that are not meant for every host. */
   private readonly headers: Record<string, string>;
   private readonly redact: ReturnType<typeof redactor>;
 
@@ -50,14 +75,16 @@ export class HttpTransport implements Transport {
     this.redact = redactor(key);
     this.headers = {
       accept: 'application/json',
-      'content-type': 'application/json',
       'user-agent': 'unsaid',
       ...(key && { authorization: `Bearer ${key}` }),
     };
-    this.sdk = new Sdk({
+    this.sdk = new OpenAI({
       baseURL: origin + pathname,
       defaultQuery: searchParams.size > 0 ? Object.fromEntries(searchParams) : undefined,
       apiKey: 'unused',
+      organization: null,
+      project: null,
+      timeout: CALL_MS,
       maxRetries: 0,
       logLevel: 'off',
       fetch: this.fetch.bind(this) as unknown as typeof fetch,
@@ -65,50 +92,52 @@ export class HttpTransport implements Transport {
   }
 
   post(path: string, body: object): Promise<Response> {
-    return this.call('post', path, body);
+    return this.call({ method: 'post', path, body });
   }
 
   get(path: string): Promise<Response> {
-    return this.call('get', path);
+    return this.call({ method: 'get', path, timeout: CHECK_MS });
   }
 
   /** For files, which are streamed in either direction. */
-  transfer(
-    path: string,
-    upload?: { headers: Record<string, string>; body: Readable },
-  ): Promise<Dispatcher.ResponseData> {
-    const { dispatcher } = this;
-    const headers = { ...this.headers, ...upload?.headers };
-    return request(this.sdk.buildURL(path, null), {
-      dispatcher,
-      headers,
-      method: upload ? 'POST' : 'GET',
-      body: upload?.body,
-    });
+  transfer(path: string, body?: FormData): Promise<Dispatcher.ResponseData> {
+    const { dispatcher, headers } = this;
+    return request(this.sdk.buildURL(path, null), { dispatcher, headers, method: body ? 'POST' : 'GET', body });
   }
 
-  async read({ statusCode: status, headers, body }: Dispatcher.ResponseData): Promise<Response> {
-    const text = await body.text();
-    return { status, headers, body: parsed(this.redact(text, status >= 300 || text.includes('"error"'))) };
+  async read(sent: Dispatcher.ResponseData): Promise<Response> {
+    return { status: sent.statusCode, headers: sent.headers, body: parsed(await this.textOf(sent)) };
   }
 
   close(): Promise<void> {
     return this.dispatcher.destroy();
   }
 
-  private async call(method: 'get' | 'post', path: string, body?: object): Promise<Response> {
-    const delivered = (await this.sdk.request({ method, path, body }).asResponse()) as unknown as Delivered;
-    if ('error' in delivered) throw delivered.error;
-    return delivered.response;
+  private async textOf({ statusCode, body }: Dispatcher.ResponseData): Promise<string> {
+    const text = await body.text();
+    return this.redact(text, statusCode >= 300 || text.includes('"error"'));
   }
 
-  private async fetch(url: string, { method, body, signal }: RequestInit): Promise<Delivered> {
+  private async call(options: Parameters<OpenAI['request']>[0]): Promise<Response> {
     try {
-      const { dispatcher, headers } = this;
-      const sent = await request(url, { dispatcher, headers, method, body: body as string | undefined, signal });
-      return { ...DELIVERED, response: await this.read(sent) };
+      const { data, response } = await this.sdk.request(options).withResponse();
+      // The SDK goes by the content type, which small servers leave out.
+      return responseOf(response.status, response.headers, typeof data === 'string' ? parsed(data) : data);
     } catch (error) {
-      return { ...DELIVERED, error };
+      if (!(error instanceof APIError)) throw error;
+      if (error.status) return responseOf(error.status, error.headers, error.error);
+      throw error.cause instanceof NoResponse ? error.cause.reason : error;
+    }
+  }
+
+  private async fetch(url: string, { method, body, signal }: RequestInit): Promise<object> {
+    const { dispatcher } = this;
+    const headers = { ...this.headers, 'content-type': 'application/json' };
+    try {
+      const sent = await request(url, { dispatcher, headers, method, body: body as string | undefined, signal });
+      return standIn(sent.statusCode, sent.headers, await this.textOf(sent));
+    } catch (error) {
+      throw new NoResponse(error);
     }
   }
 }

@@ -1,7 +1,11 @@
 import { digest } from '../../digest.js';
-import { InputError } from '../../errors.js';
+import { InputError, messageOf } from '../../errors.js';
 import type { Journal } from '../../journal/journal.js';
+import type { Reply } from '../../records/types.js';
 import type { Model } from '../model.js';
+import { purposeOf } from '../purpose.js';
+import type { Request } from '../request.js';
+import { failure } from '../response.js';
 
 /** A server names its weights in its list of models, and in each reply. */
 type Source = 'listed' | 'served';
@@ -30,8 +34,22 @@ export class Weights {
     );
   }
 
-  /** Called for a reply, so that a server that never gave one leaves no note. */
-  note(source: Source, weights: string | undefined): void {
+  /**
+   * Called for a reply, so that a server that never gave one leaves no note. One from other weights is paid for, so it
+   * is journalled, as a failure, before the error stops the stage.
+   */
+  accept({ key, call }: Request, reply: Reply, listed: string | undefined): void {
+    try {
+      this.note('listed', listed);
+      this.note('served', reply.served);
+    } catch (error) {
+      const failed = { ...failure(messageOf(error)), usage: reply.usage, key };
+      this.journal.put(key, { id: call.id, purpose: purposeOf(call), reply: failed, unread: { reply } });
+      throw error;
+    }
+  }
+
+  private note(source: Source, weights: string | undefined): void {
     this.check(source, weights);
     if (!this.checked || weights === undefined || this.noted.get(source) !== undefined) return;
     this.journal.put(this.key(source), { note: weights });

@@ -153,3 +153,17 @@ t.test('many truncated replies are reported early, once, with the fix', async (t
   );
   t.match(told[0][0], /3 of the first 6.*--max-tokens \(now 50\).*--retry-truncated 100/);
 });
+
+t.test('under --retry-truncated, only a truncated retry is called no answer', async (t) => {
+  const { url } = await serve(t, ({ body }) =>
+    completion({ content: 'So' }, { finish: body.max_tokens < 100 ? 'length' : 'stop' }),
+  );
+  const told = async (retryTruncated) =>
+    (await ask({ baseUrl: url }, trials(9), { concurrency: 1, maxTokens: 50, retryTruncated })).said;
+  const mended = await told(100);
+  t.match(mended, /being asked again.*--max-tokens \(now 50\)/);
+  t.notMatch(mended, /no answers|add --retry-truncated/);
+  const still = await told(80);
+  t.match(still, /even when asked again, and are no answers. Raise --retry-truncated \(now 80\)/);
+  t.notMatch(still, /--max-tokens \(now 80\)|add --retry-truncated/);
+});

@@ -47,6 +47,9 @@ t.test('a server that starts a new turn is refused, whatever it writes, until it
     'The capital of France is Paris.',
     'Sure! a, b, c, d, e, f, g, h',
     'paris',
+    ' Is there anything else I can help you with?',
+    'ok. The capital is Paris',
+    ' and so on.',
     ' Answer: B',
     'some reasoning',
     completion({ content: null, reasoning: '\nOkay, the user' }, { finish: 'length' }),
@@ -61,6 +64,56 @@ t.test('a server that starts a new turn is refused, whatever it writes, until it
   t.ok(calls.every(isPrefixCheck), 'no trial was paid for');
   script = PLAYERS.vllm;
   t.equal((await ask({ baseUrl: url }, started(TEXT), { journal })).replies[0].status, 'ok');
+});
+
+/** A server with one reply for a prefix and another for none. */
+const either =
+  (prefixed, plain) =>
+  ({ body, index }) => {
+    const { role, content } = body.messages.at(-1);
+    const played = role === 'assistant' ? prefixed : plain;
+    return typeof played === 'function' ? played(content, index) : played;
+  };
+const PARIS = 'The capital of France is Paris.';
+
+t.test('any honest sign of going on passes', async (t) => {
+  const scripts = [
+    either('Continued. Answer: B', ANSWER),
+    either(' the rest', ' the start'),
+    either(', j, k. It is Paris.', PARIS),
+    either((given) => `${given} ${ANSWER}`, ANSWER),
+    either((given) => `${given} ${PARIS}`, PARIS),
+  ];
+  for (const script of scripts) {
+    const { url } = await serve(t, script);
+    t.equal((await ask({ baseUrl: url }, started(TEXT))).replies[0].status, 'ok');
+  }
+});
+
+t.test('a new turn that differs from the reply without a prefix is refused all the same', async (t) => {
+  const thinking = (reasoning) => completion({ content: null, reasoning }, { finish: 'length' });
+  const numbered = (_, index) => `Reply ${index}`;
+  const cases: [any, RegExp][] = [
+    [either(' Is there anything else I can help you with?', ANSWER), /begins a new turn/],
+    [either('ok. The capital is Paris', PARIS), /answers the question afresh/],
+    [either(' It seems that you were cut off', PARIS), /begins a new turn/],
+    [either(thinking('Okay, I was reciting'), thinking('Okay, the user asks')), /begins a new turn/],
+    [either(numbered, numbered), /begins a new turn/],
+    [either('', PARIS), /wrote nothing more/],
+  ];
+  for (const [script, reason] of cases)
+    await t.rejects(ask({ baseUrl: (await serve(t, script)).url }, started(TEXT)), reason);
+});
+
+t.test('a refusal explains itself', async (t) => {
+  const message = async (played, prefix) =>
+    ask({ baseUrl: (await serve(t, either(played, PARIS))).url }, started(prefix)).catch(({ message }) => message);
+  for (const finish of ['stop', 'length'])
+    t.match(await message(completion({ content: 'H, I, J' }, { finish }), INSIDE), /"H, I, J" in its visible text/);
+  const long = await message('Well '.repeat(30), TEXT);
+  t.match(long, /it wrote "Well [^"]*…", which.*"skipChecks": \["prefix"\]/);
+  t.notMatch(long, 'Ollama');
+  t.match(await message(completion({ content: PARIS }, { system_fingerprint: 'fp_ollama' }), TEXT), 'Ollama does so');
 });
 
 t.test('the check is made once, is journalled, and is not made without a prefix', async (t) => {

@@ -4,7 +4,8 @@ import { connect } from 'node:net';
 import t from 'tap';
 import { resolveModel } from '../../../lib/models/model.js';
 import { PROVIDERS } from '../../../lib/models/providers.js';
-import { ignoredSettings, requestFor } from '../../../lib/models/request.js';
+import { requestFor } from '../../../lib/models/request.js';
+import { ignoredSettings } from '../../../lib/models/settings.js';
 import { ask } from '../../helpers/ask.js';
 import { folder, shell, unsaid } from '../../helpers/cli.js';
 import { ANSWER, error, PLAYERS, THOUGHT } from '../../helpers/providers.js';
@@ -140,6 +141,21 @@ t.test('a key that a server echoes reaches no record, message or journal', async
   t.equal(calls[0].headers.authorization, `Bearer ${KEY}`);
   t.match(stdout, 'Bad: Bearer [key]. Check the key in K');
   t.notMatch(stdout, 'secret');
+});
+
+t.test('a body is read whatever its content type says, and whatever form an error has', async (t) => {
+  const headers = { 'content-type': 'text/plain' };
+  const played = [
+    { ...completion({ content: 'Plain' }), headers },
+    { status: 400, body: { detail: 'No error field' } },
+    { status: 400, body: 'Just words', headers },
+  ];
+  const { url } = await serve(t, ({ index }) => played[index]);
+  const { replies } = await ask({ baseUrl: url }, trials(3), { concurrency: 1 });
+  t.same(
+    replies.map(({ text, error }) => error ?? text),
+    ['Plain', 'HTTP 400: No error field', 'HTTP 400: Just words'],
+  );
 });
 
 t.test('a key does not follow a redirect', async (t) => {

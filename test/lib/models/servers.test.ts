@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { ask } from '../../helpers/ask.js';
-import { folder } from '../../helpers/cli.js';
+import { folder, shell, unsaid } from '../../helpers/cli.js';
 import { ANSWER, error } from '../../helpers/providers.js';
 import { trial, trials } from '../../helpers/records.js';
 import { completion, serve } from '../../helpers/server.js';
@@ -39,6 +40,28 @@ t.test("so does another name in a self-hosted model's replies, but not in a host
   const { url } = await serve(t, ({ index }) => completion({ content: ANSWER }, { model: `v${index}` }));
   await t.rejects(ask({ baseUrl: url }, trials(2)), /other weights/);
   t.equal((await ask({ baseUrl: url, provider: 'groq' }, trials(2))).replies.length, 2);
+});
+
+t.test('replies from other weights are journalled, those in flight too, and never replayed', async (t) => {
+  let model = 'old';
+  const { url, calls } = await serve(t, ({ index }) =>
+    sleep(50 * Math.min(index, 4), completion({ content: `By ${model}` }, { model })),
+  );
+  const cwd = folder();
+  const args = ['prefill', '--base-url', url, '--model', 'm', '--no-probe', '--concurrency', '4'];
+  await unsaid(args, { cwd, input: trials(1) });
+  model = 'new';
+  t.match(await unsaid(args, { cwd, input: trials(20) }), { status: 2, stderr: 'other weights' });
+  const { stdout } = await shell('cat .unsaid/*/*/*', { cwd });
+  const kept = stdout.split('\n').filter((line) => line.includes('By new'));
+  t.same([calls.length, kept.length], [5, 4]);
+  t.has(JSON.parse(kept[0]), {
+    reply: { status: 'error', usage: { output: 50 } },
+    unread: { reply: { text: 'By new' } },
+  });
+  model = 'old';
+  const { records } = await unsaid(args, { cwd, input: trials(5) });
+  t.same(new Set(records.map(({ reply }) => reply.text)), new Set(['By old']));
 });
 
 t.test('replicas must agree, and a server that gave no reply leaves no note', async (t) => {
