@@ -11,6 +11,15 @@ const CALL_MS = 31 * 60_000;
 const CHECK_MS = 5000;
 const MAX_BODY_BYTES = 64 * 2 ** 20;
 
+/**
+ * Our `fetch` sets the headers, so the SDK's are never sent. Building and logging them all the same is 40% of the SDK's
+ * time for a call, which takes prefill below its target for speed. Nothing else is overridden.
+ */
+// @ts-expect-error The method is private in the SDK's types. Should it be renamed, only speed is lost.
+class Sdk extends OpenAI {
+  buildHeaders(): void {}
+}
+
 /** What the SDK reads of a response's headers. */
 class ResponseHeaders {
   constructor(readonly all: Response['headers']) {}
@@ -59,7 +68,7 @@ const responseOf = (status: number, headers: unknown, body: unknown): Response =
 
 /** The openai SDK over undici's `request`, which follows no redirect and spares each call the cost of web streams. */
 export class HttpTransport implements Transport {
-  private readonly sdk: OpenAI;
+  private readonly sdk: Sdk;
   private readonly dispatcher: Dispatcher;
   /** These replace the SDK's, which come partly from OPENAI_* variables that are not meant for every host. */
   private readonly headers: Record<string, string>;
@@ -78,12 +87,10 @@ export class HttpTransport implements Transport {
       'user-agent': 'unsaid',
       ...(key && { authorization: `Bearer ${key}` }),
     };
-    this.sdk = new OpenAI({
+    this.sdk = new Sdk({
       baseURL: origin + pathname,
       defaultQuery: searchParams.size > 0 ? Object.fromEntries(searchParams) : undefined,
       apiKey: 'unused',
-      organization: null,
-      project: null,
       timeout: CALL_MS,
       maxRetries: 0,
       logLevel: 'off',

@@ -58,7 +58,9 @@ export class Throttle {
       // The allowance does not trickle back, but comes at the end of a window.
       this.pause(now + Math.min(wait, FIRST_PAUSE_MS * 2 ** this.barren++));
     } else {
-      const pace = Math.min(this.pace(now), (2 * (calls + 1)) / elapsed);
+      // A small allowance is full early in the first pause, so counting that pause would put the limit far too low.
+      const active = this.measured ? elapsed : Math.max(1, now - Math.max(this.since, this.pausedUntil));
+      const pace = Math.min(this.pace(now), (2 * (calls + 1)) / active);
       [this.rate, this.measured, this.barren] = [MARGIN * Math.max(calls / elapsed, MOST_CUT * pace), true, 0];
       this.doubt = Math.max(0, this.doubt + 1 - calls / CALLS_A_REFUSAL);
     }

@@ -39,6 +39,20 @@ t.test('an unannounced limit is found and kept to', async (t) => {
   }
 });
 
+t.test('so is one that allows hardly any burst', async (t) => {
+  for (const [bucket, share] of [
+    [5, 0.9],
+    [1, 0.8],
+  ]) {
+    let [tokens, last] = [bucket, 0];
+    const { seconds, refusals } = simulate((now) => {
+      [tokens, last] = [Math.min(bucket, tokens + (now - last) / 20), now];
+      return tokens >= 1 && tokens-- > 0;
+    });
+    t.ok(1000 / seconds >= share * 50 && refusals <= 100, `a bucket of ${bucket}: ${seconds} s, ${refusals} refusals`);
+  }
+});
+
 t.test('stray refusals slow down no other call', async (t) => {
   const random = seeded(0, 'stray');
   t.ok(simulate(() => random() > 0.01).seconds < 1);
