@@ -4,7 +4,6 @@ import type { Batch } from 'openai/resources/batches';
 import { FormData } from 'undici';
 import type { Context } from '../context.js';
 import { codeOf, StoppedError } from '../errors.js';
-import { isFields } from '../models/body.js';
 import { describe } from '../models/complaint.js';
 import { type Outcome, outcomeOf, outcomeOfError } from '../models/endpoint/faults.js';
 import { HttpTransport } from '../models/endpoint/http.js';
@@ -13,6 +12,7 @@ import { Health, Retries } from '../models/endpoint/retries.js';
 import type { Model } from '../models/model.js';
 import { requestFor } from '../models/request.js';
 import type { Response } from '../models/transport.js';
+import { isFields } from '../questions/row.js';
 import { parseChunks } from '../stream/read.js';
 import type { Part, Parts } from './parts.js';
 
