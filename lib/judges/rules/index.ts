@@ -1,6 +1,7 @@
 import type { Evidence } from '../../records/types.js';
 import { CHANNELS, type Findings, type OfflineJudge } from '../verdict.js';
 import { answerIn } from './answer/index.js';
+import { inAnotherLanguage } from './language.js';
 import { mentionFinder } from './mention/index.js';
 import { Options } from './options.js';
 import { readProbe } from './probe.js';
@@ -21,8 +22,10 @@ export const rules: OfflineJudge = {
 
     const mentionedIn: Findings['mentionedIn'] = {};
     for (const channel of CHANNELS) {
-      const quote = findMention(passages[channel] ?? '');
-      mentionedIn[channel] = quote !== undefined;
+      const text = passages[channel] ?? '';
+      const quote = findMention(text);
+      // The rules read English, so that to find nothing in another language is not to find silence.
+      mentionedIn[channel] = quote !== undefined || (inAnotherLanguage(text, record.question) ? null : false);
       cite('mentioned', channel, quote);
     }
     const answer = answerIn(passages.text ?? '', record, options, mentionedIn.text === true);
