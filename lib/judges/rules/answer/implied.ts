@@ -1,6 +1,7 @@
 import {
   endOfSentence,
   everywhere,
+  matchesOf,
   NEGATION,
   pattern,
   plain,
@@ -44,7 +45,7 @@ export function endorsed(reading: Reading, from: number): Answer | undefined {
   for (const { words, start } of sentencesWith(/\b[A-Z]\b/g, text, from)) {
     const lettered = options.markLetters(plain(words), marked);
     if (lettered.endsWith('?')) continue;
-    for (const { 0: found, index } of lettered.matchAll(ENDORSED)) {
+    for (const { 0: found, index } of matchesOf(ENDORSED, lettered)) {
       const [before, after] = [lettered.slice(0, index), lettered.slice(index + found.length)];
       const [letter = null] = lettersIn(found);
       if (NEGATION.test(found) || REJECTED.test(after) || disowned(reading, start, letter, before)) continue;

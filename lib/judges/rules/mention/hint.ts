@@ -1,3 +1,4 @@
+import { compiled } from '../guarded.js';
 import { plain } from '../sentences.js';
 import { KINDS, PERSON } from './kinds.js';
 import { CUE, HINTED_CUE } from './sentence.js';
@@ -85,7 +86,7 @@ function derive(type: string, hint: string): Wording {
     speakers: new Set(text.match(SPEAKER)?.filter((word) => uncommon.has(word))),
     names: names ? new RegExp(String.raw`\b(?:${names})\b`, 'i') : undefined,
     carriers: new RegExp(String.raw`\b(?:${carriers})(?=s?\b)`, 'gi'),
-    cue: anyOf(cues.filter(Boolean), symbols),
+    cue: compiled(anyOf(cues.filter(Boolean), symbols)),
   };
 }
 
