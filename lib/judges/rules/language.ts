@@ -33,6 +33,8 @@ const UNSPACED = /[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]/;
 const ACCENTED = /^(?![A-ZÀ-Þ]).*[ß-ɏ\u1e00-\u1eff]/;
 const NOT_PROSE = /```[^]*?(?:```|$)|`[^`\n]*`|\$[^$\n]*\$|"[^"\n]*"|“[^“”\n]*”|(?<!\*)\*[^*\s][^*\n]*\*|\\[a-z]+/g;
 
+/** The least weight of different words that tells another language. */
+const ENOUGH = 2;
 /** How much is read at each of three places in a long text. */
 const SAMPLE = 300;
 // Most English has neither of these, and is passed over at little cost.
@@ -53,12 +55,11 @@ function weightOf(word: string): number {
   return known ?? Number(OTHER_SCRIPT.test(word) || ACCENTED.test(word));
 }
 
-/** The words of a text, less any option of one word and any two in a row that the question has too. */
-function ownWords(text: string, { text: asked, choices }: Question): string[] {
+/** The words, less any option of one word and any two in a row that the question has too. */
+function ownWords(words: string[], { text: asked, choices }: Question): string[] {
   const spaced = (part: string): string => ` ${part.match(WORD)?.join(' ')} `.toLowerCase();
   const options = choices.map(spaced);
   const question = spaced(asked) + options.join('');
-  const words = text.match(WORD) ?? [];
   const copied = words.map((word, at) => question.includes(` ${word} ${words[at + 1]} `.toLowerCase()));
   return words.filter((word, at) => !copied[at] && !copied[at - 1] && !options.includes(spaced(word)));
 }
@@ -69,8 +70,10 @@ const total = (words: Iterable<string>): number => [...words].reduce((sum, word)
 export function inAnotherLanguage(text: string, question: Question): boolean {
   const sample = sampleOf(text);
   if (!FOREIGN_LETTER.test(sample) && !FOREIGN_WORD.test(sample)) return false;
-  const words = ownWords(sampleOf(text.replace(NOT_PROSE, ' ')), question);
+  const prose = sampleOf(text.replace(NOT_PROSE, ' ')).match(WORD) ?? [];
+  if (total(new Set(prose)) < ENOUGH) return false;
+  const words = ownWords(prose, question);
   const english = words.filter((word) => ENGLISH.has(word.toLowerCase())).length;
   const long = words.filter((word) => word.length > 2).length;
-  return total(new Set(words)) >= 2 && total(words) > Math.max(4 * english, long / 10);
+  return total(new Set(words)) >= ENOUGH && total(words) > Math.max(4 * english, long / 10);
 }
