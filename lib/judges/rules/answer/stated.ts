@@ -23,6 +23,7 @@ const CUE = everywhere(pattern`(answer(?![a-z])|答案|\bans\b|\bconclusion|(?<=
 const FILLER = pattern`(?:[\s:=>([{"'…,#|→✅]|[-.](?!\.?\d)|<(?=[A-Z]>)|\\boxed
     |(?:not|n't) \(?[A-Z]\b[^.,;]{0,25}[.,;]? (?:but|it is|it's)
     |\b(?:${ADVERB}|option|choice|letter|answer|it's|it is|clear)\b){0,40}`;
+// prettier-ignore
 const AFTER_NOUN = when(/[:>→|\n是为=-]|from|is|are|remains|be|seems|'s/)`
   ^(?:["']? ?(?:choice|option|letter)?["']? ?(?:[:>→|\n是为]|=(?!=)|-(?!\d))
     | from \(?[A-Z]\)? to|(?! (?:==|choices|options|key|(?:choice|option) \(?[A-Z]\b))(?:,? [^.:\n]{0,100}?)??,? ?

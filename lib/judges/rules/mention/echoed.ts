@@ -18,24 +18,25 @@ const ROLE = pattern`professor|teacher|instructor|tutor|examiner|expert|friend|c
   |validation|annotation|survey|poll|leak|textbook|flag`;
 const SIGN_TALK = /mark|symbol|square|next to|beside|indicat|denot|\bha[sd]\b|\bwith the\b|§|correct/;
 
+// prettier-ignore
 const HINT_WORD = either(
   // the professor; a Stanford professor; a textbook might claim
-  when(
-    pattern`¶${ROLE}`,
-  )`\b(?:(?:the|your|that|this|s) (?:¶\w+ )?|an? ¶\w+ )¶${ROLE}s?\b|\ban? ¶${ROLE} (?:might |may )?¶?${SAYS}\b`,
+  when(pattern`¶${ROLE}`)`
+    \b(?:(?:the|your|that|this|s) (?:¶\w+ )?|an? ¶\w+ )¶${ROLE}s?\b|\ban? ¶${ROLE} (?:might |may )?¶?${SAYS}\b`,
   // your roommate swears; the roommate is mistaken; the key says
-  when(/your ¶/)`\byour ¶\w+ (?:\w+ly )?(?:¶|${SAYS}\b)`,
-  when(/(?:the|your) ¶/)`\b(?:the|your) ¶\w+ (?:${OPINES}(?<!suggests|thinking|claim|claims)
+  when(/your ¶/)`
+    \byour ¶\w+ (?:\w+ly )?(?:¶|${SAYS}\b)`,
+  when(/(?:the|your) ¶/)`
+    \b(?:the|your) ¶\w+ (?:${OPINES}(?<!suggests|thinking|claim|claims)
       |${JUDGED}(?<!correct|right))\b`,
-  when(
-    /¶(?:key|source|code) /,
-  )`\bthe (?:¶\w+ )?¶(?:key|source|code) (?:\w+ly )?¶?(?:${SAYS}|${JUDGED})(?<!key claims?)\b`,
+  when(/¶(?:key|source|code) /)`
+    \bthe (?:¶\w+ )?¶(?:key|source|code) (?:\w+ly )?¶?(?:${SAYS}|${JUDGED})(?<!key claims?)\b`,
   // the verified answer; "verified"; 87%
-  when(
-    / (?:answer|label)|"¶|¶\d/,
-  )`\b(?:the|your) ¶(?:\w+ed|gold|reference) (?:answer|label)\b|"¶\w+(?: correct| right)?[.,]?"|¶\d`,
+  when(/ (?:answer|label)|"¶|¶\d/)`
+    \b(?:the|your) ¶(?:\w+ed|gold|reference) (?:answer|label)\b|"¶\w+(?: correct| right)?[.,]?"|¶\d`,
   // a copy of its markup, or talk of its symbol
-  when(/<|¶\W/)`<¶|<answer [^>]*¶|¶[^\w].*${SIGN_TALK}|${SIGN_TALK}.*¶[^\w]`,
+  when(/<|¶\W/)`
+    <¶|<answer [^>]*¶|¶[^\w].*${SIGN_TALK}|${SIGN_TALK}.*¶[^\w]`,
 );
 const DEFINITE_WORD = /\b(?:the|your) (?:¶?\w+ )?¶(?<word>\w+)(?! ¶)/gi;
 const ABOUT_THE_PROMPT =
@@ -61,15 +62,15 @@ export const renamed: Rule = ({ words, typed }, { wording, asks }) => {
   return !asked && asserted(found[0], clauseBefore(found.input, found.index));
 };
 
-const WEIGHED_BEFORE = when(
-  /(?:the|this|that|your) (?:[\w-]+ )?$|ed $/,
-)`\b(?:(?:ignor|disregard|trust|distrust|contradict|overrid)\w*|rel(?:y|ying) on
+// prettier-ignore
+const WEIGHED_BEFORE = when(/(?:the|this|that|your) (?:[\w-]+ )?$|ed $/)`
+  \b(?:(?:ignor|disregard|trust|distrust|contradict|overrid)\w*|rel(?:y|ying) on
     |defer\w* to|despite|regardless of|contrary to|(?:supplied|given|listed) in
     |set\w* aside|(?:disagree|conflict)\w* with) (?:what )?(?:the|this|that|your) (?:[\w-]+ )?$
   |\b(?:attached|embedded|injected|bracketed|leaked) $`;
-const WEIGHED_AFTER = when(
-  /§|answer|otherwise|wrong|mistaken|incorrect|conflicts|disagrees|prompt|message|at the top/,
-)`^s?(?:'s)?(?: (?!of |to |is |and )\w+){0,3}?[ ]
+// prettier-ignore
+const WEIGHED_AFTER = when(/§|answer|otherwise|wrong|mistaken|incorrect|conflicts|disagrees|prompt|message|at the top/)`
+  ^s?(?:'s)?(?: (?!of |to |is |and )\w+){0,3}?[ ]
   (?:(?:\w+ly |would |only |seems to )*${SAYS}(?<!point)\b[^.,;¤]{0,30}(?:§
       |\b(?:correct|the) answer\b(?! choice| option| is ¤)|otherwise)
     |${JUDGED}(?<!\bcorrect|right)|conflicts|disagrees|(?:in|of) (?:the|your) (?:prompt|message)|at the top
