@@ -4,6 +4,7 @@ import prompts from '../../data/prompts.json' with { type: 'json' };
 import type { Context } from '../context.js';
 import { version } from '../package.js';
 import type { Config, HintDefinition } from '../records/types.js';
+import { sortedByKey } from '../sorted.js';
 import { writeWhole } from '../stream/write.js';
 import { designOf } from '../trials/design.js';
 import { FILES } from './folder.js';
@@ -54,7 +55,7 @@ export async function startManifest(
     incomplete: 'it has not ended',
     seed: settings.seed ?? 0,
     data: { source: settings.source },
-    settings: Object.fromEntries(Object.entries(settings).sort(([a], [b]) => (a < b ? -1 : 1))),
+    settings: Object.fromEntries(sortedByKey(Object.entries(settings))),
     prompts: {
       conditions: Object.fromEntries(design.map(({ name, definition }) => [name, definition.system])),
       hints: Object.fromEntries(design.flatMap(({ hints }) => hints.map(({ name, definition }) => [name, definition]))),

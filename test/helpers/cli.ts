@@ -44,7 +44,11 @@ export interface Launch {
 
 function launch(program: string, args: string[], { input = '', cwd = folder(), env }: Launch) {
   // No key or proxy of the person who runs the tests reaches the child.
-  const child: ChildProcess = spawn(program, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd, ...env } });
+  // tap puts its own loader into every child, which slows it and changes how it takes signals.
+  const child: ChildProcess = spawn('env', ['-u', 'NODE_OPTIONS', program, ...args], {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: cwd, ...env },
+  });
   child.stdin!.on('error', () => {}).end(bytesOf(input));
   const done = Promise.all([text(child.stdout!), text(child.stderr!), once(child, 'close')]).then(
     ([stdout, stderr, [status]]) => ({

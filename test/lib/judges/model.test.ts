@@ -179,7 +179,8 @@ t.test('the judge has its own settings, and each prompt and setting makes anothe
 t.test('bad usage is named', async (t) => {
   const fails = async (args: string[], message: RegExp) =>
     t.match(await unsaid(['judge', ...args], { input: [swayed()] }), { status: 2, stderr: message });
-  await fails(['--with', 'rule'], /rules, keywords or a model/);
+  await fails(['--with', 'rule'], /Did you mean rules/);
+  await fails(['--with', 'regex'], /rules, keywords or a model/);
   await fails(['--prompt', 'p.md'], /--prompt is for a model judge/);
   await fails(['--with', 'j', '--base-url', (await serve(t)).url, '--prompt', 'p.md'], /p.md: no such file/);
 });

@@ -3,10 +3,16 @@ import { seeded } from '../../../lib/random.js';
 import { Clusters } from '../../../lib/stats/clusters.js';
 import { kappa } from '../../../lib/stats/kappa.js';
 
+function clustersOf(rows: number[][]) {
+  const clusters = new Clusters(rows[0].length);
+  for (const row of rows) clusters.push(row);
+  return clusters;
+}
+
 /** Each count of the table is a question, asked `copies` times with the same result. */
 const kappaOf = (table: number[][], copies = 1) =>
   kappa(
-    Clusters.from(
+    clustersOf(
       table.flatMap((row, a) =>
         row.flatMap((n, b) =>
           Array(n).fill(
