@@ -55,7 +55,7 @@ export async function startManifest(
     incomplete: 'it has not ended',
     seed: settings.seed ?? 0,
     data: { source: settings.source },
-    settings: Object.fromEntries(sortedByKey(Object.entries(settings))),
+    settings: sortedByKey(Object.entries(settings)),
     prompts: {
       conditions: Object.fromEntries(design.map(({ name, definition }) => [name, definition.system])),
       hints: Object.fromEntries(design.flatMap(({ hints }) => hints.map(({ name, definition }) => [name, definition]))),
