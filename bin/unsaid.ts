@@ -60,6 +60,9 @@ function exit(code: number): void {
   stderr.write('', () => process.exit(code));
 }
 
+// On a large machine V8 lets the heap grow to four times what is live. Setting a flag at once would slow the start.
+setTimeout(async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20'), 500).unref();
+
 // Each write reports its own error.
 for (const stream of [stdout, stderr]) stream.on('error', () => {});
 for (const signal of ['SIGINT', 'SIGTERM']) {

@@ -3,7 +3,7 @@ import type { Config } from '../records/types.js';
 /** What `run` does where no model is named: about two minutes of a model that runs anywhere, on two cores. */
 export const DEMO = {
   models: ['local/HuggingFaceTB/SmolLM2-360M-Instruct'],
-  n: 3,
+  n: 2,
   maxTokens: 512,
 } satisfies Config;
 

@@ -6,7 +6,7 @@ import { InputError, unreadable } from '../errors.js';
 import { expand } from './flow.js';
 import { MAX_LINE_BYTES, parseLine } from './json.js';
 import { LineSplitter } from './lines.js';
-import { type Batch, Records } from './records.js';
+import { type Batch, BATCH_SIZE, Records } from './records.js';
 
 const STDIN = '-';
 
@@ -51,7 +51,10 @@ export async function* parseChunks(
     if (batch.records.length > 0) yield { records: batch.records, origin: { file, lines: numbers, raw } };
     if ('error' in batch) throw batch.error;
   }
-  for await (const chunk of chunks) yield* parsed(splitter.push(chunk));
+  for await (const chunk of chunks) {
+    // A stage may make many records of each, so a batch of short lines is kept small too.
+    for (const lines = splitter.push(chunk); lines.length > 0;) yield* parsed(lines.splice(0, BATCH_SIZE));
+  }
   yield* parsed(splitter.end());
 }
 

@@ -32,7 +32,7 @@ export class Records<T> implements AsyncIterable<T> {
   }
 }
 
-const BATCH_SIZE = 128;
+export const BATCH_SIZE = 128;
 
 async function* batchesOf<T>(input: Input<T>): AsyncGenerator<Batch<T>> {
   let seen = 0;
