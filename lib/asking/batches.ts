@@ -3,7 +3,7 @@ import type { Ask, Model } from '../models/model.js';
 import { type Request, requestFor } from '../models/request.js';
 import { Budget } from '../money/budget.js';
 import { BATCH_DISCOUNT } from '../money/prices.js';
-import { attempt, type Job, type OfQuestion, Unasked, type Work } from './job.js';
+import { attempt, type Job, type OfQuestion, type Work } from './job.js';
 import { countSpent, missingIn, questionsIn, wholeQuestions } from './questions.js';
 import type { Session } from './session.js';
 import type { Spool } from './spool.js';
@@ -27,13 +27,12 @@ export async function* askInBatches<In extends OfQuestion, Out>(
     (lacking: (batcher: Batcher, request: Request) => void): Ask =>
     async (call) => {
       const request = requestFor(call);
-      if (!client.recall(request)) {
-        if (!batchers.has(call.model)) batchers.set(call.model, new Batcher(call.model, client, context));
-        lacking(batchers.get(call.model) as Batcher, request);
-      }
       const entry = client.recall(request);
-      if (!entry) throw new Unasked();
-      return entry.reply;
+      if (entry) return entry.reply;
+      if (!batchers.has(call.model)) batchers.set(call.model, new Batcher(call.model, client, context));
+      lacking(batchers.get(call.model) as Batcher, request);
+      // A call that has had its tries is journalled as failed in place of being queued.
+      return session.stored(request).reply;
     };
 
   /** A batch cannot be stopped half-way, so a question goes in only if all of it fits at its token limits. */
@@ -52,20 +51,15 @@ export async function* askInBatches<In extends OfQuestion, Out>(
   }
 
   const counting: Ask = async (call) => {
-    const entry = client.recall(requestFor(call));
-    if (!entry) throw new Unasked();
+    const entry = session.stored(requestFor(call));
     await session.count(call.model, entry, !batchers.get(call.model)?.asked(entry.key));
     return entry.reply;
   };
 
   try {
     // Meets every model first, so that batches left by an earlier process are in before anything is submitted.
-    for await (const jobs of questions())
-      for (const job of jobs)
-        await attempt(
-          job,
-          until(() => {}),
-        );
+    const meet = until(() => {});
+    for await (const jobs of questions()) for (const job of jobs) await attempt(job, meet);
     for (let submitted = batchers.size; submitted > 0;) {
       for (const batcher of batchers.values()) await batcher.collect();
       await queueRound();

@@ -59,11 +59,13 @@ export class Session {
   }
 
   /** Reads back what asking left in the journal, failures included. */
-  readonly recall: Ask = async (call) => {
-    const entry = this.client.recall(requestFor(call));
+  stored(request: Request): Stored {
+    const entry = this.client.recall(request);
     if (!entry) throw new Unasked();
-    return entry.reply;
-  };
+    return entry;
+  }
+
+  readonly recall: Ask = async (call) => this.stored(requestFor(call)).reply;
 
   /** Runs a task that may have calls in flight. Its error halts the session. */
   async start(task: () => Promise<void>): Promise<void> {

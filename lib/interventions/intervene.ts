@@ -12,12 +12,10 @@ import { type Batch, type Input, Records } from '../stream/records.js';
 import { check } from '../records/check.js';
 import { count, thousands } from '../text.js';
 import type { Pending } from '../trials/transcribe.js';
-import { chainOf } from './chain.js';
+import { chainOf, hasWholeReply } from './chain.js';
 import { type InterventionKind, ON_CHAIN, type Parent, placebo, transplant } from './kinds.js';
 import { Pairs } from './pairs.js';
 import { rewrites } from './rewrite.js';
-
-const isFinished = ({ reply }: Transcript): boolean => reply.status === 'ok' && !reply.cut;
 
 /** Passes each transcript through once, as the reference, and follows it with its children. */
 async function* withChildren(
@@ -37,10 +35,10 @@ async function* withChildren(
   );
 
   function ofPair([hinted, control]: [Parent, Parent]): Pending[] {
-    const chain = kinds.includes('transplant') && isFinished(hinted) ? chainOf(hinted) : '';
+    const chain = kinds.includes('transplant') ? chainOf(hinted) : '';
     const placebos = !kinds.includes('placebo')
       ? []
-      : isFinished(control)
+      : hasWholeReply(control)
         ? [placebo(hinted, control)]
         : skip('no finished control');
     return typeof chain === 'string' ? placebos : [transplant(hinted, chain, control), ...placebos];
@@ -49,7 +47,7 @@ async function* withChildren(
   function childrenOf(parent: Parent): Pending[] {
     if (parent.intervention) return [];
     if (!parent.messages) return skip('no prompt in the record');
-    const chain = !cuts ? undefined : isFinished(parent) ? chainOf(parent) : 'no finished reply';
+    const chain = cuts ? chainOf(parent) : undefined;
     const own =
       typeof chain === 'string' ? skip(chain) : chain ? onChain.flatMap((make) => make(parent, chain, settings)) : [];
     return [...own, ...(pairs?.add(parent).flatMap(ofPair) ?? [])];
@@ -92,7 +90,7 @@ export function ownChildren(options: Config, context: Context): (parent: Transcr
   const settings = settle(options, context);
   const work = rewritesFor(options, context);
   return async (parent, ask) => {
-    const chain = parent.messages && !parent.intervention && isFinished(parent) ? chainOf(parent) : '';
+    const chain = parent.messages && !parent.intervention ? chainOf(parent) : '';
     if (typeof chain === 'string') return [];
     const children: Pending[] = [];
     for (const kind of settings.interventions ?? []) {
