@@ -31,6 +31,7 @@ const { metafile } = await build({
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: EXTERNAL,
+  alias: { 'string-width': './scripts/lazy-string-width.cjs' },
   banner: {
     js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",
   },

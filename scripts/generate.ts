@@ -39,6 +39,8 @@ export async function generate(): Promise<void> {
     keywords: ['flag', 'tsType'],
     allowUnionTypes: true,
     verbose: true,
+    // One function for each definition, in place of a copy at each use, is less to load.
+    inlineRefs: false,
     // Lengths only tell empty strings from others, so counting code points would be wasted on every record.
     unicode: false,
     logger: false,
