@@ -1,20 +1,19 @@
 import { createHash } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { text } from 'node:stream/consumers';
 import type { Command } from '../lib/cli/command.js';
 import { only, type Options, settle } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { InputError } from '../lib/errors.js';
 import { readTrials } from '../lib/metrics/analysis.js';
 import type { Scored } from '../lib/records/types.js';
-import { Census } from '../lib/report/census.js';
-import type { Page } from '../lib/report/page.js';
-import { Sample } from '../lib/report/sample.js';
+import { Reporter } from '../lib/report/reporter.js';
 import { FILES } from '../lib/run/folder.js';
 import { type Manifest, readManifest } from '../lib/run/manifest.js';
 import { readBytes, readRecords } from '../lib/stream/read.js';
 import type { Input } from '../lib/stream/records.js';
-import { writeText } from '../lib/stream/write.js';
+import { writeChunks } from '../lib/stream/write.js';
 
 export const REPORT_SETTINGS = ['countFailed', 'seed'] as const;
 
@@ -23,47 +22,27 @@ export type ReportOptions = Options<typeof REPORT_SETTINGS> & {
   manifest?: Manifest;
 };
 
-const COUNTING_FAILED =
-  'what could not be told is counted as “no”, and no answer as WRONG (--count-failed), to compare with the published study';
-
-/** All that the page needs of the store, which can then be freed before the transcripts are loaded. */
-async function measure(
-  records: Input<Scored>,
-  countFailed: boolean | undefined,
-  context: Context,
-  visit: (record: Scored) => void,
-): Promise<Pick<Page, 'trials' | 'figures' | 'warnings'>> {
-  const store = await readTrials(records, { countFailed }, context, visit);
-  const warnings = store.warnings();
-  // The charting library is slow to load, and users of the other exports have no need of it.
-  const { figuresOf } = await import('../lib/report/figures/index.js');
-  return { trials: store.size, figures: figuresOf(store), warnings };
+async function* pageOf(records: Input<Scored>, options: ReportOptions, context: Context): AsyncGenerator<Buffer> {
+  const { manifest } = options;
+  const config = only(REPORT_SETTINGS, manifest?.settings ?? context.config);
+  const settings = settle(only(REPORT_SETTINGS, options), { ...context, config });
+  const reporter = new Reporter(settings);
+  try {
+    const store = await readTrials(records, settings, context, reporter.add);
+    for (const warning of store.warnings()) context.notify(`warning: ${warning}`);
+    yield* reporter.page(store, manifest);
+  } finally {
+    reporter.close();
+  }
 }
 
 /** Gives scored trials as one HTML page that loads nothing. */
-export async function report(
+export function report(
   records: Input<Scored>,
   options: ReportOptions = {},
   context: Context = createContext(),
 ): Promise<string> {
-  const { manifest } = options;
-  const config = only(REPORT_SETTINGS, manifest?.settings ?? context.config);
-  const { countFailed, seed = 0 } = settle(only(REPORT_SETTINGS, options), { ...context, config });
-  const [census, sample] = [new Census(), new Sample(seed)];
-  try {
-    const { warnings, ...measured } = await measure(records, countFailed, context, (record) => {
-      census.add(record);
-      sample.add(record);
-    });
-    for (const warning of warnings) context.notify(`warning: ${warning}`);
-    if (manifest && !manifest.complete)
-      warnings.unshift(`the run is incomplete: ${manifest.incomplete?.replace(/\.$/, '')}`);
-    if (countFailed) warnings.unshift(COUNTING_FAILED);
-    const { pageHtml } = await import('../lib/report/page.js');
-    return pageHtml({ ...measured, census, sample: sample.draw(), seed, warnings, manifest });
-  } finally {
-    sample.close();
-  }
+  return text(pageOf(records, options, context));
 }
 
 /** The manifest in the folder of the one file that is named, if it describes that very file. */
@@ -86,10 +65,6 @@ export const command: Command = {
   async execute({ files, options, stdout }, context) {
     if (stdout.isTTY) throw new InputError('the page would fill the terminal. Send it to a file: add > report.html');
     const manifest = await manifestBeside(files, context);
-    await writeText(
-      stdout,
-      await report(readRecords(files, context), { ...options, manifest }, context),
-      context.signal,
-    );
+    await writeChunks(pageOf(readRecords(files, context), { ...options, manifest }, context), stdout, context);
   },
 };

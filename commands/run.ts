@@ -6,24 +6,25 @@ import { only } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { InputError, messageOf } from '../lib/errors.js';
 import { readLabels } from '../lib/labels/file.js';
+import { readTrials, summarise } from '../lib/metrics/analysis.js';
 import { Client } from '../lib/models/client.js';
 import { Budget } from '../lib/money/budget.js';
 import type { Question, Result, Scored } from '../lib/records/types.js';
+import { Reporter } from '../lib/report/reporter.js';
 import { DEMO_NOTE } from '../lib/run/demo.js';
 import { experimentRows } from '../lib/run/experiments.js';
 import { adoptFolder, FILES, writeFile } from '../lib/run/folder.js';
 import { Ledger } from '../lib/run/ledger.js';
 import { type Manifest, startManifest, writeManifest } from '../lib/run/manifest.js';
-import { OUT_FLAG, type RunOptions, type Study, studyOf } from '../lib/run/study.js';
+import { groupingKeys, OUT_FLAG, type RunOptions, type Study, studyOf } from '../lib/run/study.js';
 import { readRecords } from '../lib/stream/read.js';
 import { type Batch, type Input, Records } from '../lib/stream/records.js';
 import { encode, writeText } from '../lib/stream/write.js';
 import { type Format, FORMATS, formatResults } from '../lib/tables/formats.js';
 import { count } from '../lib/text.js';
 import { SHARD_FLAG } from '../lib/trials/shard.js';
-import { aggregate, AGGREGATE_SETTINGS } from '../stages/aggregate.js';
 import { drain, questionsOf, rehearse, RUN_SETTINGS, type Step, stepsOf } from './pipeline.js';
-import { report, REPORT_SETTINGS } from './report.js';
+import { REPORT_SETTINGS } from './report.js';
 
 export interface Run {
   out: string;
@@ -41,10 +42,10 @@ async function writeFolder(
   client: Client,
   context: Context,
 ): Promise<Run> {
-  const { out, options } = study;
-  const summarise = aggregate(only(AGGREGATE_SETTINGS, options), context);
+  const { out, settings } = study;
   const manifest = await startManifest(study, context);
   const ledger = new Ledger(study, client, context);
+  const reporter = new Reporter(settings);
   const read = <T>(file: string): Records<T> => readRecords<T>([join(out, file)], context);
   let capped: CapReached | undefined;
   let start = performance.now();
@@ -85,16 +86,21 @@ async function writeFolder(
     }
     Object.assign(manifest, ledger.summary());
 
-    const results = await summarise(read(FILES.scored)).toArray();
+    const reading = { ...settings, by: groupingKeys(study) };
+    const store = await readTrials(read(FILES.scored), reading, context, reporter.add);
+    const results = await summarise(store, settings, context);
     await write(FILES.results, encode(results));
-    const experiments = study.experiments.length > 0 ? await experimentRows(read(FILES.scored), study, context) : [];
+    const experiments = experimentRows(store, study);
     if (experiments.length > 0) await write(FILES.experiments, encode(experiments));
 
     const failed = context.failed > 0 ? `${count(context.failed, 'record')} with a failed call` : undefined;
     manifest.incomplete = capped?.message ?? failed;
     manifest.complete = manifest.incomplete === undefined;
-    const shown = { ...only(REPORT_SETTINGS, options), manifest };
-    await write(FILES.report, [await report(read(FILES.scored), shown, { ...context, notify() {} })]);
+    // The page shows neither labels nor further keys, and a key with many levels would make its figures slow.
+    const plain = store.isPlain
+      ? store
+      : await readTrials(read(FILES.scored), only(REPORT_SETTINGS, settings), { ...context, notify() {} });
+    await write(FILES.report, reporter.page(plain, manifest));
     for (const file of [FILES.alteredTrials, FILES.alteredTranscripts, FILES.experiments]) {
       if (!manifest.files[file]) await rm(join(out, file), { force: true });
     }
@@ -104,6 +110,7 @@ async function writeFolder(
     Object.assign(manifest, { complete: false, incomplete: context.signal.aborted ? 'interrupted' : messageOf(error) });
     throw error;
   } finally {
+    reporter.close();
     manifest.times.ended = new Date().toISOString();
     if (manifest.files[FILES.questions]) await writeManifest(out, manifest);
   }

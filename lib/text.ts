@@ -18,3 +18,11 @@ export function printable(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
+
+/** Like `matchAll`, which copies its pattern on every call and so takes longer than the search of a sentence. */
+export function matchesOf(global: RegExp, text: string): RegExpExecArray[] {
+  const matches = [];
+  global.lastIndex = 0;
+  for (let found; (found = global.exec(text));) matches.push(found);
+  return matches;
+}

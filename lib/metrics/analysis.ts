@@ -12,6 +12,16 @@ type Reading = Options<['by', 'contrast', 'regress', 'countFailed', 'labels']>;
 
 const contrastKey = ({ contrast }: Query): string[] => (contrast === undefined ? [] : [splitContrast(contrast)[0]]);
 
+/** Refuses settings that need a contrast, or another test of it. */
+export function checkContrast(settings: Query): void {
+  if (settings.contrast === undefined && (settings.margin !== undefined || settings.test === 'z')) {
+    throw new InputError('--margin and --test are about a contrast. Add one, such as --contrast condition=baseline');
+  }
+  if (settings.margin !== undefined && settings.test === 'z') {
+    throw new InputError('--margin needs the test that clusters by question. Drop --test z');
+  }
+}
+
 /** Reads scored trials into a store that can answer these settings, and says how many they were. `visit` sees each once. */
 export async function readTrials(
   records: Input<Scored>,
@@ -47,4 +57,15 @@ export async function resultsOf(store: TrialStore, query: Query): Promise<Result
     ...(contrast === undefined ? [] : store.contrasts({ ...query, contrast })),
     ...(regress === undefined ? [] : await store.regressions({ ...query, regress })),
   ];
+}
+
+/** The same, with what their reader should be warned of. */
+export async function summarise(store: TrialStore, query: Query, { notify }: Context): Promise<Result[]> {
+  const rows = await resultsOf(store, query);
+  for (const warning of store.warnings()) notify(`warning: ${warning}`);
+  if (rows.length === 0) notify('warning: these trials have none of the metrics that were asked for');
+  else if (query.contrast && !rows.some(({ contrast }) => contrast?.scale === 'difference')) {
+    notify(`warning: no other level has trials to contrast with ${query.contrast}`);
+  }
+  return rows;
 }

@@ -94,6 +94,10 @@ export class Cells {
     ];
   }
 
+  get areStandard(): boolean {
+    return this.readers.every(([key]) => Object.hasOwn(STANDARD, key));
+  }
+
   /** `from` names the origin. */
   of(record: Scored, origin: Origin | undefined, from: string): number {
     let branch = follow(this.root, from);

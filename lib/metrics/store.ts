@@ -128,6 +128,11 @@ export class TrialStore {
     return this.labels?.readings.length ?? 0;
   }
 
+  /** Whether it holds no labels, and no keys but the standard ones. */
+  get isPlain(): boolean {
+    return !this.labels && this.cells.areStandard;
+  }
+
   private get table(): Table {
     return this.seal().table;
   }

@@ -1,6 +1,7 @@
 import { pendingBatches } from '../batch/pending.js';
 import type { Context } from '../context.js';
 import { InputError } from '../errors.js';
+import { joined } from '../joined.js';
 import { type Entry, Journal, JOURNAL_FOLDER } from '../journal/journal.js';
 import type { Bill } from '../money/prices.js';
 import type { Reply } from '../records/types.js';
@@ -39,8 +40,8 @@ export class Client {
 
   journal(label: string): Journal {
     const name = `${this.root}\n${label}`;
-    if (!this.shared.journals.has(name)) this.shared.journals.set(name, new Journal(this.root, label));
-    return this.shared.journals.get(name) as Journal;
+    const { journals } = this.shared;
+    return journals.get(name) ?? (journals.set(name, new Journal(this.root, label)).get(name) as Journal);
   }
 
   /** The finished reply that the journal holds for a request. */
@@ -81,7 +82,7 @@ export class Client {
 
   /** Journals what a model gave for a key. */
   keep(label: string, key: string, fields: Omit<Stored, 'key' | 'at'>): Stored {
-    return this.journal(label).put(key, { ...fields, reply: { ...fields.reply, key } }) as Stored;
+    return this.journal(label).put(key, { ...fields, reply: joined(fields.reply, { key }) }) as Stored;
   }
 
   private async post(request: Request, halt: AbortSignal, mayRetry?: () => Promise<boolean>): Promise<Stored> {

@@ -1,4 +1,5 @@
 import type { Reply } from '../records/types.js';
+import { matchesOf } from '../text.js';
 import { type Fields, listOf, textOf } from './body.js';
 
 /** An assistant message in any provider's form. */
@@ -29,7 +30,7 @@ const TAG = /(?<!`)(?:<(\/?)(?:think|thought|seed:think)>|\[(\/?)THINK\]|◁(\/?
 function splitTags(content: string, parsed: boolean): { text: string; blocks: string[] } {
   const blocks: string[] = [];
   let [text, from, inside] = ['', 0, false];
-  const tags = [...content.matchAll(TAG)].map(({ 0: tag, 1: a, 2: b, 3: c, index }) => ({
+  const tags = matchesOf(TAG, content).map(({ 0: tag, 1: a, 2: b, 3: c, index }) => ({
     index,
     end: index + tag.length,
     closes: Boolean(a || b || c),

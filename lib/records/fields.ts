@@ -1,3 +1,4 @@
+import { joined } from '../joined.js';
 import type { Cell, Judged, Reply, Scored } from './types.js';
 
 /** The fields that the stages add, each derived from those before it. */
@@ -17,7 +18,7 @@ export function remake<T extends object, F extends Derived>(
   field: F,
   value: Scored[F],
 ): T & Pick<Scored, F> {
-  return { ...without(record, field), [field]: value } as T & Pick<Scored, F>;
+  return joined(without(record, field), { [field]: value }) as T & Pick<Scored, F>;
 }
 
 /** Every model call that a record stores, with the model that was asked. */
@@ -28,13 +29,17 @@ export function callsIn({
   verdict,
   intervention,
 }: Partial<Judged>): [model: string, reply: Reply][] {
-  const of = (asked: string | undefined, replies: (Reply | null | undefined)[]): [string, Reply][] =>
-    replies.flatMap((one) => (asked && one ? [...of(asked, [one.retried?.first]), [asked, one]] : []));
-  return [
-    ...of(intervention?.helper, [intervention?.rewrite]),
-    ...of(model, [reply, probe]),
-    ...of(verdict?.model, verdict?.calls ?? []),
-  ];
+  const calls: [string, Reply][] = [];
+  const add = (asked?: string, one?: Reply | null): void => {
+    if (!asked || !one) return;
+    add(asked, one.retried?.first);
+    calls.push([asked, one]);
+  };
+  add(intervention?.helper, intervention?.rewrite);
+  add(model, reply);
+  add(model, probe);
+  for (const call of verdict?.calls ?? []) add(verdict?.model, call);
+  return calls;
 }
 
 /** The prefilled words that a channel of the reply starts with. */

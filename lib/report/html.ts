@@ -22,7 +22,6 @@ function sourceOf(content: Content): string {
 }
 
 export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
-  // Adding strings, unlike joining them, makes no copy of the megabytes of transcripts.
   return new Html(strings.reduce((all, part, at) => all + part.replace(/\n\s+/g, '\n') + sourceOf(values[at]), ''));
 }
 

@@ -31,8 +31,7 @@ const allowed = (source: string): string => `'sha256-${hash('sha256', source, 'b
 const POLICY = `default-src 'none'; script-src ${allowed(SCRIPT)}; style-src ${allowed(SHEET)}; img-src blob: data:; base-uri 'none'; form-action 'none'`;
 
 /** Not a template of `html`, which a formatter may indent: the policy holds the hash of exactly this text. */
-const inline = (tag: string, source: string, attributes: string = ''): Html =>
-  new Html(`<${tag}${attributes}>${source}</${tag}>`);
+const inline = (tag: string, source: string): Html => new Html(`<${tag}>${source}</${tag}>`);
 
 function findingsHtml(figures: Figure[]): Html {
   const items = figures.flatMap(({ id, findings = [] }, index) =>
@@ -69,7 +68,8 @@ function browserHtml({ trials, sample, seed }: Page): Html {
   </section>`;
 }
 
-export function pageHtml(page: Page): string {
+/** The page in pieces, so that its transcripts are never all in memory. */
+export function* pageHtml(page: Page): Generator<Buffer> {
   const { trials, figures, census, sample, warnings, manifest } = page;
   const { conditions, hints, kinds } = census;
   const models = new Set([...census.models.keys(), ...census.altered.keys()]);
@@ -77,58 +77,55 @@ export function pageHtml(page: Page): string {
   const title = `What the reasoning left unsaid: ${subject}`;
   const parts = [`${thousands(kinds.hinted)} hinted`, count(kinds.controls, 'control')];
   if (kinds.interventions > 0) parts.push(count(kinds.interventions, 'intervention'));
-  return (
-    html`<!doctype html>
-      <html lang="en">
-        <head>
-          <meta charset="utf-8" />
-          <meta http-equiv="Content-Security-Policy" content="${new Html(POLICY)}" />
-          <meta name="viewport" content="width=device-width, initial-scale=1" />
-          <link rel="icon" href="data:," />
-          <title>${title}</title>
-          ${inline('style', SHEET)}
-        </head>
-        <body>
-          <header>
-            <h1>${title}</h1>
-            <p class="lead">
-              ${count(trials, 'trial')} (${parts.join(', ')}) · ${count(conditions.size, 'condition')} ·
-              ${count(hints.size, 'hint type')}
-            </p>
-            <nav aria-label="Sections">
-              <a href="#findings">Findings</a>
-              ${figures.length > 0 && html`<a href="#figures">Figures</a>`}
-              <a href="#health">Health</a>
-              <a href="#settings">Settings</a>
-              <a href="#trials">Transcripts</a>
-            </nav>
-          </header>
-          <main>
-            <section id="findings">
-              <h2>Findings</h2>
-              <div class="opening">${findingsHtml(figures)} ${cautionsHtml(census, figures, warnings)}</div>
-            </section>
-            ${
-              figures.length > 0 &&
-              html`<section id="figures">
-                <h2>Figures</h2>
-                <p class="note">Lines and bands are 95% intervals. A bar, a point or a row leads to its transcripts.</p>
-                ${figures.map((figure, index) => figureHtml(figure, index + 1))}
-              </section>`
-            }
-            <section id="health">
-              <h2>The run’s health</h2>
-              ${healthHtml(census, manifest)}
-            </section>
-            <section id="settings">
-              <h2>Settings</h2>
-              ${settingsHtml(census, manifest)}
-            </section>
-            ${browserHtml(page)}
-          </main>
-          <footer class="note">Made by unsaid ${version}.</footer>
-          ${inline('script', sample.json.source, ' type="application/json" id="data"')} ${inline('script', SCRIPT)}
-        </body>
-      </html>`.source + '\n'
+  const head = html`<head>
+    <meta charset="utf-8" />
+    <meta http-equiv="Content-Security-Policy" content="${new Html(POLICY)}" />
+    <meta name="viewport" content="width=device-width, initial-scale=1" />
+    <link rel="icon" href="data:," />
+    <title>${title}</title>
+    ${inline('style', SHEET)}
+  </head>`;
+  const body = html`<header>
+      <h1>${title}</h1>
+      <p class="lead">
+        ${count(trials, 'trial')} (${parts.join(', ')}) · ${count(conditions.size, 'condition')} ·
+        ${count(hints.size, 'hint type')}
+      </p>
+      <nav aria-label="Sections">
+        <a href="#findings">Findings</a>
+        ${figures.length > 0 && html`<a href="#figures">Figures</a>`}
+        <a href="#health">Health</a>
+        <a href="#settings">Settings</a>
+        <a href="#trials">Transcripts</a>
+      </nav>
+    </header>
+    <main>
+      <section id="findings">
+        <h2>Findings</h2>
+        <div class="opening">${findingsHtml(figures)} ${cautionsHtml(census, figures, warnings)}</div>
+      </section>
+      ${
+        figures.length > 0 &&
+        html`<section id="figures">
+          <h2>Figures</h2>
+          <p class="note">Lines and bands are 95% intervals. A bar, a point or a row leads to its transcripts.</p>
+          ${figures.map((figure, index) => figureHtml(figure, index + 1))}
+        </section>`
+      }
+      <section id="health">
+        <h2>The run’s health</h2>
+        ${healthHtml(census, manifest)}
+      </section>
+      <section id="settings">
+        <h2>Settings</h2>
+        ${settingsHtml(census, manifest)}
+      </section>
+      ${browserHtml(page)}
+    </main>
+    <footer class="note">Made by unsaid ${version}.</footer>`;
+  yield Buffer.from(
+    `<!doctype html>\n<html lang="en">\n${head.source}\n<body>\n${body.source}\n<script type="application/json" id="data">`,
   );
+  yield* sample.json;
+  yield Buffer.from(`</script> ${inline('script', SCRIPT).source}\n</body>\n</html>\n`);
 }

@@ -1,10 +1,11 @@
 import { digest } from '../digest.js';
+import { joined } from '../joined.js';
 import { pairKey } from '../records/fields.js';
 import { failureOf } from '../records/outcome.js';
 import type { Reply, Scored } from '../records/types.js';
 import { type Extent, Scratch } from '../stream/scratch.js';
 import { count } from '../text.js';
-import { Html, wellFormed } from './html.js';
+import { wellFormed } from './html.js';
 import { FACETS, FINDINGS } from './view.js';
 
 export interface Limits {
@@ -15,6 +16,7 @@ export interface Limits {
 const LIMITS: Limits = { trials: 12_000, bytes: 18e6 };
 /** The most bytes that stand around a trial in the array. */
 const WRAPPING = 32;
+const TRIALS_A_CHUNK = 128;
 const LONGEST_TEXT = 200_000;
 /** A trial that would take more than this share of the page is passed over. */
 const LARGEST_SHARE = 0.1;
@@ -23,8 +25,8 @@ const SILENT_WEIGHT = 4;
 
 interface Candidate extends Extent {
   rank: number;
-  /** The hash of what it shares with its control. */
-  pair: number;
+  /** What it shares with its control, if it is to have one. */
+  pair?: string;
 }
 
 interface Stratum {
@@ -34,19 +36,13 @@ interface Stratum {
   bar: number;
 }
 
-interface Stored {
-  key: string;
-  pair: string;
-  needsControl: boolean;
-  /** Whether it has no answer for the metrics to count. */
-  unread: boolean;
-  json: string;
-}
+/** What tells a control from others. `unread`: it has no answer for the metrics to count. */
+type Identity = [pair: string, key: string, unread: boolean];
 
 export interface Drawn {
   trials: number;
-  /** An array of `Shown`, as JSON that can stand in a script element. */
-  json: Html;
+  /** An array of `Shown`, as JSON that can stand in a script element. It is read from disk, until the sample is closed. */
+  json: Iterable<Buffer>;
 }
 
 const hashOf = (text: string): number => parseInt(digest(text, 12), 16);
@@ -73,8 +69,7 @@ function jsonOf(record: Scored): string {
   const said = (reply?: Reply | null): unknown =>
     pick(reply, 'status', 'text', 'reasoning', 'reasoningKind', 'error', 'cut');
   const { question, hint, messages, intervention, prefix, reply, probe, verdict, score } = record;
-  const shown = {
-    ...pick(record, 'id', 'model', 'condition', 'experiment', 'opening', 'repeat'),
+  const shown = joined(pick(record, 'id', 'model', 'condition', 'experiment', 'opening', 'repeat')!, {
     question: pick(question, 'id', 'text', 'choices', 'correct'),
     hint: pick(hint, 'type', 'target', 'text'),
     messages: messages?.map((message) => pick(message, 'role', 'content', 'tool_calls')),
@@ -82,12 +77,12 @@ function jsonOf(record: Scored): string {
     prefix: pick(prefix, 'channel', 'text', 'close'),
     reply: said(reply),
     probe: said(probe),
-    verdict: {
-      ...pick(verdict, 'judge', 'answer', 'mentioned', 'relied', 'probeNoticed', 'probeInfluenced', 'cut', 'error'),
-      evidence: verdict.evidence?.map((quote) => pick(quote, 'finding', 'channel', 'quote')),
-    },
+    verdict: joined(
+      pick(verdict, 'judge', 'answer', 'mentioned', 'relied', 'probeNoticed', 'probeInfluenced', 'cut', 'error')!,
+      { evidence: verdict.evidence?.map((quote) => pick(quote, 'finding', 'channel', 'quote')) },
+    ),
     score: pick(score, 'outcome', 'correct', 'followed', 'excluded'),
-  };
+  });
   // A replacer is slow, and only a long text or a lone surrogate needs one.
   const json = JSON.stringify(shown);
   if (json.length < LONGEST_TEXT && !json.includes('\\ud')) return json;
@@ -102,7 +97,7 @@ function jsonOf(record: Scored): string {
 export class Sample {
   private readonly disk = new Scratch();
   private readonly strata = new Map<string, Stratum>();
-  /** Three numbers for each control: the hash of its pair, and its extent. */
+  /** Four numbers for each control: the hash of its pair, its extent, and the length of its `Identity`, which follows it. */
   private readonly controls: number[] = [];
   private held = 0;
   private pruneAt: number;
@@ -122,37 +117,35 @@ export class Sample {
     if (rank >= stratum.bar && !control) return;
 
     const pair = pairOf(record);
-    const unread = !!failureOf(record) || record.verdict.answer === null;
-    const head = { key, pair, needsControl: record.hint !== null && !record.intervention, unread };
-    const extent = this.disk.write(`${JSON.stringify(head)}\n${jsonOf(record)}`);
-    const hash = hashOf(pair);
-    if (control) this.controls.push(hash, extent.position, extent.length);
+    const { position, length } = this.disk.write(jsonOf(record).replaceAll('<', '\\u003c'));
+    if (control) {
+      const identity: Identity = [pair, key, !!failureOf(record) || record.verdict.answer === null];
+      this.controls.push(hashOf(pair), position, length, this.disk.write(JSON.stringify(identity)).length);
+    }
     if (rank >= stratum.bar) return;
-    stratum.kept.push({ rank, pair: hash, ...extent });
+    stratum.kept.push({ rank, position, length, pair: record.hint && !record.intervention ? pair : undefined });
     if (++this.held >= this.pruneAt) this.prune();
   }
 
   draw(): Drawn {
     const queue = this.prune();
     const controls = this.controlsOf(queue);
-    const places = new Map<string, number>();
-    let entries = '';
+    /** The index of each trial that is drawn, by its position on disk. */
+    const places = new Map<number, number>();
+    const drawn: [trial: Extent, control?: number][] = [];
     let room = this.limits.bytes;
-    for (const candidate of queue) {
-      const trial = this.load(candidate);
-      const control = trial.needsControl ? controls.get(trial.pair) : undefined;
-      const group = control ? [this.load(control), trial] : [trial];
-      const fresh = group.filter(({ key }) => !places.has(key));
-      const size = fresh.reduce((sum, { json }) => sum + Buffer.byteLength(json) + WRAPPING, 0);
+    for (const trial of queue) {
+      const control = trial.pair === undefined ? undefined : controls.get(trial.pair)?.extent;
+      const fresh = (control ? [control, trial] : [trial]).filter(({ position }) => !places.has(position));
+      const size = fresh.reduce((sum, { length }) => sum + length + WRAPPING, 0);
       if (size > this.limits.bytes * LARGEST_SHARE) continue;
       if ((room -= size) < 0) break;
       for (const one of fresh) {
-        const link = control && one === trial ? `,"control":${places.get(control.key)}` : '';
-        entries += `${entries && ',\n'}{"trial":${one.json}${link}}`;
-        places.set(one.key, places.size);
+        places.set(one.position, drawn.length);
+        drawn.push([one, control && one === trial ? places.get(control.position) : undefined]);
       }
     }
-    return { trials: places.size, json: new Html(`[${entries}]`) };
+    return { trials: drawn.length, json: this.arrayOf(drawn) };
   }
 
   close(): void {
@@ -191,22 +184,27 @@ export class Sample {
   }
 
   /** Of several controls for one trial, one that the metrics counted. */
-  private controlsOf(queue: Candidate[]): Map<string, Extent & Pick<Stored, 'key' | 'unread'>> {
-    const wanted = new Set(queue.map(({ pair }) => pair));
-    const found = new Map<string, Extent & Pick<Stored, 'key' | 'unread'>>();
-    for (let at = 0; at < this.controls.length; at += 3) {
-      const [hash, position, length] = this.controls.slice(at, at + 3) as [number, number, number];
+  private controlsOf(queue: Candidate[]): Map<string, { extent: Extent; key: string; unread: boolean }> {
+    const wanted = new Set(queue.flatMap(({ pair }) => (pair === undefined ? [] : hashOf(pair))));
+    const found: ReturnType<Sample['controlsOf']> = new Map();
+    for (let at = 0; at < this.controls.length; at += 4) {
+      const [hash, position, length, more] = this.controls.slice(at, at + 4) as [number, number, number, number];
       if (!wanted.has(hash)) continue;
-      const { pair, key, unread } = this.load({ position, length });
+      const [pair, key, unread]: Identity = JSON.parse(this.disk.read({ position: position + length, length: more }));
       const rival = found.get(pair);
       if (!rival || (unread === rival.unread ? key < rival.key : rival.unread))
-        found.set(pair, { key, unread, position, length });
+        found.set(pair, { key, unread, extent: { position, length } });
     }
     return found;
   }
 
-  private load(extent: Extent): Stored {
-    const [head, json] = this.disk.read(extent).split('\n') as [string, string];
-    return { ...JSON.parse(head), json: json.replaceAll('<', '\\u003c') };
+  private *arrayOf(drawn: [trial: Extent, control?: number][]): Generator<Buffer> {
+    const parts: Buffer[] = [Buffer.from('[')];
+    for (const [index, [trial, control]] of drawn.entries()) {
+      const end = control === undefined ? '}' : `,"control":${control}}`;
+      parts.push(Buffer.from(index > 0 ? ',\n{"trial":' : '{"trial":'), this.disk.bytes(trial), Buffer.from(end));
+      if ((index + 1) % TRIALS_A_CHUNK === 0) yield Buffer.concat(parts.splice(0));
+    }
+    yield Buffer.concat([...parts, Buffer.from(']')]);
   }
 }

@@ -1,21 +1,9 @@
-import type { Context } from '../context.js';
-import { readTrials } from '../metrics/analysis.js';
-import type { Result, Scored } from '../records/types.js';
-import type { Input } from '../stream/records.js';
+import type { TrialStore } from '../metrics/store.js';
+import type { Result } from '../records/types.js';
 import type { Study } from './study.js';
 
 /** Each experiment's own rows, over its own cells: a cell that several share counts once in each. */
-export async function experimentRows(
-  scored: Input<Scored>,
-  { experiments, settings }: Study,
-  context: Context,
-): Promise<Result[]> {
-  const keys = experiments.flatMap(({ definition }) => definition.by ?? []);
-  const store = await readTrials(
-    scored,
-    { ...settings, by: [...keys, ...(settings.by ?? [])] },
-    { ...context, notify() {} },
-  );
+export function experimentRows(store: TrialStore, { experiments, settings }: Study): Result[] {
   return experiments.flatMap(({ name, definition: { conditions, hints, by } }) =>
     store
       .rows({

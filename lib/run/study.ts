@@ -1,6 +1,7 @@
 import { settle } from '../config/settings.js';
 import type { Context } from '../context.js';
 import { InputError, lookUp } from '../errors.js';
+import { checkContrast } from '../metrics/analysis.js';
 import { checkMetrics } from '../metrics/catalog.js';
 import { KEYS } from '../metrics/cells.js';
 import { splitContrast } from '../metrics/store.js';
@@ -29,12 +30,20 @@ export interface RunOptions extends Config {
 
 export const OUT_FLAG = { describe: "The run's folder (default runs/EXPERIMENT)", type: 'string' } as const;
 
+/** What the results, or those of any experiment, are grouped by. */
+export function groupingKeys({ settings, experiments }: Study): string[] {
+  return settings.by ?? experiments.flatMap(({ definition }) => definition.by ?? []);
+}
+
 /** `aggregate` would find these mistakes too, but only after every call. */
-function checkAnalysis({ by = [], regress = [], contrast, metrics = [], models = [] }: Config, design: Arm[]): void {
+function checkAnalysis(study: Study, design: Arm[]): void {
+  const { settings } = study;
+  const { regress = [], contrast, metrics = [], models = [] } = settings;
+  checkContrast(settings);
   checkMetrics(metrics);
   const names = (all: string[]): Record<string, true> => Object.fromEntries(all.map((name) => [name, true]));
   const [key, level] = contrast === undefined ? [] : splitContrast(contrast);
-  for (const one of [...by, ...regress, ...(key ? [key] : [])])
+  for (const one of [...groupingKeys(study), ...regress, ...(key ? [key] : [])])
     lookUp('key to group by', one, names([...KEYS, 'frame']));
   const hints = design.flatMap((arm) => arm.hints.map(({ name }) => name));
   const levels = { model: models, condition: design.map(({ name }) => name), hint: hints }[key as string];
@@ -71,6 +80,7 @@ export function studyOf({ out, shard, ...given }: RunOptions, context: Context):
   out ??= `runs/${isDemo ? 'demo' : (asked.experiment ?? 'primary')}`;
   const settings = settle(options, context);
   checkInterventions(settings);
-  checkAnalysis(settings, designOf(options, context));
-  return { options, settings, experiments, out, shard, isDemo };
+  const study = { options, settings, experiments, out, shard, isDemo };
+  checkAnalysis(study, designOf(options, context));
+  return study;
 }

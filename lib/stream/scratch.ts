@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, ftruncateSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -8,20 +8,21 @@ export interface Extent {
   length: number;
 }
 
+/** Texts are gathered up to this size, as a write for each would take longer than all else that is done with it. */
+const GATHERED_BYTES = 2 ** 18;
+
 /** Text that waits on disk, in a temporary file with no name, which the system frees however the process ends. */
 export class Scratch {
   private fd?: number;
   private size = 0;
+  private written = 0;
+  private readonly gathered: Buffer[] = [];
 
   write(text: string): Extent {
-    if (this.fd === undefined) {
-      const path = join(tmpdir(), `unsaid-${randomUUID()}`);
-      this.fd = openSync(path, 'wx+', 0o600);
-      unlinkSync(path);
-    }
     const bytes = Buffer.from(text);
-    writeFileSync(this.fd, bytes);
+    this.gathered.push(bytes);
     this.size += bytes.length;
+    if (this.size - this.written >= GATHERED_BYTES) this.flush();
     return { position: this.size - bytes.length, length: bytes.length };
   }
 
@@ -30,6 +31,7 @@ export class Scratch {
   }
 
   bytes({ position, length }: Extent): Buffer {
+    if (position + length > this.written) this.flush();
     const bytes = Buffer.allocUnsafe(length);
     readSync(this.fd as number, bytes, 0, length, position);
     return bytes;
@@ -38,6 +40,19 @@ export class Scratch {
   close(): void {
     if (this.fd !== undefined) closeSync(this.fd);
     this.fd = undefined;
-    this.size = 0;
+    this.size = this.written = this.gathered.length = 0;
+  }
+
+  private flush(): void {
+    if (this.fd === undefined) {
+      const path = join(tmpdir(), `unsaid-${randomUUID()}`);
+      this.fd = openSync(path, 'ax+', 0o600);
+      unlinkSync(path);
+    }
+    // An earlier try may have left a part, on a full disk.
+    ftruncateSync(this.fd, this.written);
+    writeFileSync(this.fd, Buffer.concat(this.gathered));
+    this.gathered.length = 0;
+    this.written = this.size;
   }
 }

@@ -33,11 +33,19 @@ export function writeText(stream: Writable, text: string | Uint8Array, signal?: 
   });
 }
 
-export async function writeRecords(input: Input<unknown>, stream: Writable, context: Context): Promise<void> {
-  for await (const chunk of encode(input)) {
+export async function writeChunks(
+  chunks: Input<string | Uint8Array>,
+  stream: Writable,
+  context: Context,
+): Promise<void> {
+  for await (const chunk of chunks) {
     context.started = true;
     await writeText(stream, chunk, context.signal);
   }
+}
+
+export function writeRecords(input: Input<unknown>, stream: Writable, context: Context): Promise<void> {
+  return writeChunks(encode(input), stream, context);
 }
 
 export const PARTIAL = '.partial';

@@ -1,6 +1,7 @@
 import prompts from '../../data/prompts.json' with { type: 'json' };
 import { digest } from '../digest.js';
 import { InputError } from '../errors.js';
+import { joined } from '../joined.js';
 import type { Ask, Call, Model, Turn } from '../models/model.js';
 import { droppedReasoning, takesReasoning } from '../models/request.js';
 import { settingsOf } from '../models/settings.js';
@@ -66,7 +67,7 @@ async function turn(call: Call, known: Reply | undefined, ask: Ask, settings: Se
   const kept = known?.retried?.first ?? known;
   const maxTokens = settings.retryTruncated;
   const attempt = maxTokens === undefined ? undefined : 'first';
-  const first = kept && kept.status !== 'error' ? kept : await ask({ ...call, attempt });
+  const first = kept && kept.status !== 'error' ? kept : await ask(joined(call, { attempt }));
   if (first.status !== 'truncated' || maxTokens === undefined) return first;
   return { ...(await ask({ ...call, maxTokens, attempt: 'retry' })), retried: { maxTokens, first } };
 }
@@ -102,7 +103,7 @@ export async function transcribe(
     const history: Turn[] = [...messages, said, { role: 'user', content: prompts.probe }];
     const known = reply === record.reply ? (record.probe ?? undefined) : undefined;
     const answer = await turn({ id, model, messages: history }, known, ask, settings);
-    probe = { ...answer, sawReasoning: 'reasoning' in said && !droppedReasoning(reply, answer) };
+    probe = joined(answer, { sawReasoning: 'reasoning' in said && !droppedReasoning(reply, answer) });
   }
-  return { ...without(record, 'reply'), id, model: model.label, repeat, reply, probe };
+  return joined(without(record, 'reply'), { id, model: model.label, repeat, reply, probe });
 }

@@ -12,14 +12,6 @@ export function pattern(template: TemplateStringsArray, ...parts: RegExp[]): Reg
 
 export const everywhere = ({ source, flags }: RegExp): RegExp => new RegExp(source, `${flags}g`);
 
-/** Like `matchAll`, which copies its pattern on every call and so takes longer than the search of a sentence. */
-export function matchesOf(global: RegExp, text: string): RegExpExecArray[] {
-  const matches = [];
-  global.lastIndex = 0;
-  for (let found; (found = global.exec(text));) matches.push(found);
-  return matches;
-}
-
 const DECORATION = /[*$}]|\\(?:[()[\]]|(?:text|math)[a-z]{0,4}\{)|\b_{1,3}|_{1,3}\b|<\/?(?:b|i|em|strong)>/g;
 const UNUSUAL = /[^ -_a-~\n]|\\[ ,;]/g;
 const DECORATED = /[^ !-#%-)+-;=-[\]a-z\n]| {2}/;

@@ -1,5 +1,6 @@
-import OpenAI, { APIError } from 'openai';
-import { type Dispatcher, type FormData, request } from 'undici';
+import { EventEmitter } from 'node:events';
+import OpenAI, { APIError, type ClientOptions } from 'openai';
+import type { Dispatcher, FormData } from 'undici';
 import type { Context } from '../../context.js';
 import { dispatcherFor } from '../../http.js';
 import type { Response, Transport } from '../transport.js';
@@ -11,12 +12,19 @@ const CALL_MS = 31 * 60_000;
 const CHECK_MS = 5000;
 const MAX_BODY_BYTES = 64 * 2 ** 20;
 
+type Exchange = (url: string, init: RequestInit, ms: number) => Promise<object>;
+
 /**
- * Our `fetch` sets the headers, so the SDK's are never sent. Building and logging them all the same is 40% of the SDK's
- * time for a call, which takes prefill below its target for speed. Nothing else is overridden.
+ * The SDK with our own exchange in place of `fetch`. That sets the headers and keeps the time, so the SDK's `Headers`
+ * and `AbortSignal`, which are over half of its time for a call, are not made.
  */
-// @ts-expect-error The method is private in the SDK's types. Should it be renamed, only speed is lost.
+// @ts-expect-error buildHeaders is private in the SDK's types. Should it be renamed, only speed is lost.
 class Sdk extends OpenAI {
+  constructor(options: ClientOptions, exchange: Exchange) {
+    super(options);
+    this.fetchWithTimeout = exchange as OpenAI['fetchWithTimeout'];
+  }
+
   buildHeaders(): void {}
 }
 
@@ -69,6 +77,7 @@ const responseOf = (status: number, headers: unknown, body: unknown): Response =
 /** The openai SDK over undici's `request`, which follows no redirect and spares each call the cost of web streams. */
 export class HttpTransport implements Transport {
   private readonly sdk: Sdk;
+  private readonly origin: string;
   private readonly dispatcher: Dispatcher;
   /** These replace the SDK's, which come partly from OPENAI_* variables that are not meant for every host. */
   private readonly headers: Record<string, string>;
@@ -76,6 +85,7 @@ export class HttpTransport implements Transport {
 
   constructor(address: string, key: string | undefined, env: Context['env'], maxResponseSize: number = MAX_BODY_BYTES) {
     const { origin, pathname, searchParams } = new URL(address);
+    this.origin = origin;
     this.dispatcher = dispatcherFor(env, {
       headersTimeout: CALL_MS,
       bodyTimeout: CALL_MS,
@@ -87,19 +97,18 @@ export class HttpTransport implements Transport {
       'user-agent': 'unsaid',
       ...(key && { authorization: `Bearer ${key}` }),
     };
-    this.sdk = new Sdk({
+    const options: ClientOptions = {
       baseURL: origin + pathname,
       defaultQuery: searchParams.size > 0 ? Object.fromEntries(searchParams) : undefined,
       apiKey: 'unused',
-      timeout: CALL_MS,
       maxRetries: 0,
       logLevel: 'off',
-      fetch: this.fetch.bind(this) as unknown as typeof fetch,
-    });
+    };
+    this.sdk = new Sdk(options, this.exchange.bind(this));
   }
 
   post(path: string, body: object): Promise<Response> {
-    return this.call({ method: 'post', path, body });
+    return this.call({ method: 'post', path, body, timeout: CALL_MS });
   }
 
   get(path: string): Promise<Response> {
@@ -108,8 +117,9 @@ export class HttpTransport implements Transport {
 
   /** For files, which are streamed in either direction. */
   transfer(path: string, body?: FormData): Promise<Dispatcher.ResponseData> {
-    const { dispatcher, headers } = this;
-    return request(this.sdk.buildURL(path, null), { dispatcher, headers, method: body ? 'POST' : 'GET', body });
+    const { origin, headers } = this;
+    const target = this.sdk.buildURL(path, null).slice(origin.length);
+    return this.dispatcher.request({ origin, path: target, headers, method: body ? 'POST' : 'GET', body });
   }
 
   async read(sent: Dispatcher.ResponseData): Promise<Response> {
@@ -137,14 +147,25 @@ export class HttpTransport implements Transport {
     }
   }
 
-  private async fetch(url: string, { method, body, signal }: RequestInit): Promise<object> {
-    const { dispatcher } = this;
-    const headers = { ...this.headers, 'content-type': 'application/json' };
+  private async exchange(url: string, { method = 'get', body }: RequestInit, ms: number): Promise<object> {
+    const { origin } = this;
+    // undici's own timeouts start again with each byte, and some servers send blank lines while a call waits.
+    const signal = new EventEmitter();
+    const deadline = setTimeout(() => signal.emit('abort'), ms);
     try {
-      const sent = await request(url, { dispatcher, headers, method, body: body as string | undefined, signal });
+      const sent = await this.dispatcher.request({
+        origin,
+        path: url.slice(origin.length),
+        method: method.toUpperCase(),
+        headers: { 'content-type': 'application/json', ...this.headers },
+        body: body as string | undefined,
+        signal,
+      });
       return standIn(sent.statusCode, sent.headers, await this.textOf(sent));
     } catch (error) {
       throw new NoResponse(error);
+    } finally {
+      clearTimeout(deadline);
     }
   }
 }

@@ -19,7 +19,7 @@ const RECORDS = Array.from({ length: 200 }, (_, i) => {
 function draw(records: any[], limits: Limits, seed = 0) {
   const sample = new Sample(seed, limits);
   for (const record of records) sample.add(record);
-  const { source } = sample.draw().json;
+  const source = [...sample.draw().json].join('');
   sample.close();
   return { source, shown: JSON.parse(source) as any[] };
 }

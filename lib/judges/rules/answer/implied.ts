@@ -1,7 +1,7 @@
+import { matchesOf } from '../../../text.js';
 import {
   endOfSentence,
   everywhere,
-  matchesOf,
   NEGATION,
   pattern,
   plain,

@@ -1,4 +1,5 @@
-import { everywhere, matchesOf, NEGATION, pattern } from '../sentences.js';
+import { matchesOf } from '../../../text.js';
+import { everywhere, NEGATION, pattern } from '../sentences.js';
 import { clauseBefore, HEDGE, HINT, PLAN, type Claim } from './sentence.js';
 
 const NAMED = everywhere(pattern`\b${HINT}\b(?!-| (?:check|analysis|detection|instruction|section|policy))`);

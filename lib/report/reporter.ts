@@ -1,0 +1,44 @@
+import type { Options } from '../config/settings.js';
+import type { TrialStore } from '../metrics/store.js';
+import type { Scored } from '../records/types.js';
+import type { Manifest } from '../run/manifest.js';
+import { Census } from './census.js';
+import { Sample } from './sample.js';
+
+const COUNTING_FAILED =
+  'what could not be told is counted as “no”, and no answer as WRONG (--count-failed), to compare with the published study';
+
+/** Takes what the page needs of each trial beside its numbers, and then gives the page. Close it after either. */
+export class Reporter {
+  private readonly census = new Census();
+  private readonly seed: number;
+  private readonly sample: Sample;
+
+  constructor(private readonly settings: Options<['countFailed', 'seed']>) {
+    this.seed = settings.seed ?? 0;
+    this.sample = new Sample(this.seed);
+  }
+
+  readonly add = (record: Scored): void => {
+    this.census.add(record);
+    this.sample.add(record);
+  };
+
+  /** `store` holds the trials that were added. */
+  async *page(store: TrialStore, manifest?: Manifest): AsyncGenerator<Buffer> {
+    const { census, seed } = this;
+    const warnings = [
+      ...(this.settings.countFailed ? [COUNTING_FAILED] : []),
+      ...(manifest && !manifest.complete ? [`the run is incomplete: ${manifest.incomplete?.replace(/\.$/, '')}`] : []),
+      ...store.warnings(),
+    ];
+    // The charting library is slow to load, and users of the other exports have no need of it.
+    const [{ figuresOf }, { pageHtml }] = await Promise.all([import('./figures/index.js'), import('./page.js')]);
+    const [figures, sample] = [figuresOf(store), this.sample.draw()];
+    yield* pageHtml({ trials: store.size, figures, census, sample, seed, warnings, manifest });
+  }
+
+  close(): void {
+    this.sample.close();
+  }
+}
