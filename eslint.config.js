@@ -16,5 +16,10 @@ export default defineConfig(
   { files: ['{stages,commands,lib}/**'], rules: { 'no-restricted-globals': ['error', 'process', 'console'] } },
   { files: ['lib/**'], rules: forbid('**/stages/*', '**/commands/*') },
   { files: ['stages/**'], rules: forbid('./*', '**/commands/*') },
+  {
+    files: ['**/*.cjs'],
+    languageOptions: { sourceType: 'commonjs' },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
 );

@@ -10,6 +10,7 @@ import { createContext } from '../lib/context.js';
 import { writeText } from '../lib/stream/write.js';
 import { count } from '../lib/text.js';
 import { COMMANDS } from './commands.js';
+import { tuneV8 } from './v8.js';
 
 const { stdout, stderr, env } = process;
 const args = process.argv.slice(2);
@@ -60,9 +61,7 @@ function exit(code: number): void {
   stderr.write('', () => process.exit(code));
 }
 
-// On a large machine V8 lets the heap grow to four times what is live. Setting a flag at once would slow the start.
-setTimeout(async () => (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20'), 500).unref();
-
+tuneV8();
 // Each write reports its own error.
 for (const stream of [stdout, stderr]) stream.on('error', () => {});
 for (const signal of ['SIGINT', 'SIGTERM']) {

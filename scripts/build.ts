@@ -1,10 +1,14 @@
 // Builds dist/. Packages are bundled, which halves the time to load them, in chunks that load on demand.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
 import { build, type Metafile } from 'esbuild';
 import { generate } from './generate.js';
 
 /** These are large and seldom needed, or are loaded by a worker. */
 const EXTERNAL = ['@pydantic/genai-prices', 'hyparquet', 'hyparquet-compressors', 'node-llama-cpp'];
+
+/** Each file there takes the place of the package of its name, and says why. */
+const STAND_INS = './scripts/stand-ins';
 
 /** The licences of bundled packages ask that their text goes with each copy. */
 function licences({ inputs }: Metafile): string {
@@ -31,7 +35,7 @@ const { metafile } = await build({
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: EXTERNAL,
-  alias: { 'string-width': './scripts/lazy-string-width.cjs' },
+  alias: Object.fromEntries(readdirSync(STAND_INS).map((file) => [basename(file, '.cjs'), `${STAND_INS}/${file}`])),
   banner: {
     js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",
   },

@@ -72,7 +72,7 @@ export class Session {
     this.tasks++;
     await task().catch((error) => this.stop(error));
     this.tasks--;
-    this.wake.all();
+    this.wake.soon();
   }
 
   /** Waits until the condition holds, or throws if the session halts first. */

@@ -1,6 +1,7 @@
 /** Lets any number of tasks sleep until something has changed. */
 export class Wake {
   private sleeping?: { promise: Promise<void>; resolve: () => void };
+  private due?: NodeJS.Immediate;
 
   changed(): Promise<void> {
     if (!this.sleeping) {
@@ -9,6 +10,14 @@ export class Wake {
       this.sleeping = { promise, resolve };
     }
     return this.sleeping.promise;
+  }
+
+  /** Wakes them once the input that is ready has been handled. Calls that end and start in groups cost far less. */
+  soon(): void {
+    this.due ??= setImmediate(() => {
+      this.due = undefined;
+      this.all();
+    });
   }
 
   all(): void {
