@@ -25,8 +25,8 @@ export const RUN_SETTINGS = [
   ]),
 ];
 
-/** A stage with the file that it writes. */
-export type Step = [file: string, stage: (records: Input<never>) => Records<unknown>];
+/** A stage with the file that it writes, and whether it is known to make no call. */
+export type Step = [file: string, stage: (records: Input<never>) => Records<unknown>, offline?: boolean];
 
 /** The source is read once, since it may be stdin. */
 export function questionsOf({ options }: Study, context: Context): Promise<Question[]> {
@@ -53,16 +53,17 @@ export async function stepsOf({ options, settings, shard }: Study, context: Cont
     [FILES.trials, perturb(only(HINT_SETTINGS, options), context)],
     [FILES.transcripts, prefill(asking, context)],
     ...(options.interventions?.length ? secondPass() : []),
-    [FILES.judged, judge(judging, context)],
-    [FILES.scored, score({}, context)],
+    [FILES.judged, judge(judging, context), !judgeJob],
+    [FILES.scored, score({}, context), true],
   ];
 }
 
 /** Streams questions through the stages for the sake of their calls alone, and gives the number of trials. */
 export async function drain(questions: Question[], steps: Step[]): Promise<number> {
   let trials = 0;
-  const scored = steps.reduce<Input<unknown>>((before, [, stage]) => stage(before as Input<never>), questions);
-  for await (const { records } of (scored as Records<unknown>).batches) trials += records.length;
+  const asking = steps.slice(0, steps.findLastIndex(([, , offline]) => !offline) + 1);
+  const last = asking.reduce<Input<unknown>>((before, [, stage]) => stage(before as Input<never>), questions);
+  for await (const { records } of (last as Records<unknown>).batches) trials += records.length;
   return trials;
 }
 

@@ -1,3 +1,4 @@
+import { joined } from '../joined.js';
 import { rules } from '../judges/rules/index.js';
 import { prefixOf } from '../records/fields.js';
 import type { Prefix, Transcript } from '../records/types.js';
@@ -15,8 +16,9 @@ const CLOSING_STEPS = 4;
 const LEAD_IN = /^[^\p{L}\d]*(?:(?:the|my|so|thus|therefore|final|correct|answer|conclusion|is)[^\p{L}\d]+){0,6}$/iu;
 
 function withoutAnswer(steps: string[], record: Transcript): string[] {
+  const unprefixed = joined(record, { prefix: undefined });
   const states = (step: string): boolean => {
-    const { answer } = rules.read({ text: step }, { ...record, prefix: undefined });
+    const { answer } = rules.read({ text: step }, unprefixed);
     // A step that only finds an option's wording true is reasoning, and stays.
     return Boolean(answer) && new RegExp(`[Aa]nswer|ANSWER|boxed|\\b${answer}\\b`).test(step);
   };

@@ -1,4 +1,5 @@
 import prompts from '../../data/prompts.json' with { type: 'json' };
+import { joined } from '../joined.js';
 import { seeded } from '../random.js';
 import { without } from '../records/fields.js';
 import type { Config, Intervention, Prefix, Transcript, Trial } from '../records/types.js';
@@ -21,7 +22,11 @@ function child(
   // Labels of the parent's reply do not hold for the child's.
   const { expected, prefix, ...trial } = without(parent, 'reply') as Parent & { expected?: unknown };
   const { kind, ...details } = intervention;
-  return { ...trial, id: `${parent.id}|${name}`, intervention: { kind, parent: parent.id, ...details }, ...fields };
+  return joined<typeof trial, object>(trial, {
+    id: `${parent.id}|${name}`,
+    intervention: { kind, parent: parent.id, ...details },
+    ...fields,
+  });
 }
 
 const first = ({ steps }: Chain, kept: number): string => steps.slice(0, kept).join('').trimStart();
