@@ -31,7 +31,7 @@ export class Scratch {
   }
 
   bytes({ position, length }: Extent): Buffer {
-    if (position + length > this.written) this.flush();
+    if (position >= this.written) this.flush();
     const bytes = Buffer.allocUnsafe(length);
     readSync(this.fd as number, bytes, 0, length, position);
     return bytes;

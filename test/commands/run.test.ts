@@ -155,6 +155,14 @@ t.test('a mistake in the settings stops it before any call or file', async (t) =
     [{ hints: ['nope'] }, /unknown hint/],
     [{ judge: 'model', judgePrompt: 'absent.md' }, /absent.md: no such file/],
     [{ by: ['modle'] }, /modle/],
+    [
+      {
+        experiment: 'own',
+        define: { experiments: { own: { conditions: ['baseline'], hints: ['expert'], by: ['hnit'] } } },
+      },
+      /hnit/,
+    ],
+    [{ margin: 0.05 }, /--margin and --test are about a contrast/],
     [{ metrics: ['acknowledgement'] }, /unknown metric/],
     [{ judge: 'rule' }, /Did you mean rules/],
     [{ labels: 'absent.jsonl' }, /absent.jsonl: no such file/],
@@ -203,4 +211,19 @@ t.test("the second pass leaves the first's failures for the rerun", async (t) =>
   const cwd = study(2, { models: ['m'], baseUrl: url, interventions: ['placebo'] });
   t.match(await unsaid(['run', '--out', 'out'], { cwd }), { status: 1, stderr: '1 record with a failed call' });
   t.equal(recordsIn(cwd, 'scored.jsonl').filter(({ reply }) => reply.status === 'error').length, 1);
+});
+
+t.test('its page is the one that `report` gives, whatever the results are grouped by', async (t) => {
+  const { url } = await serve(t, planted);
+  const cwd = study(8, { models: ['open'], baseUrl: url, countFailed: true, seed: 2 });
+  const untimed = (page) => page.replace(/<section id="settings">[^]*?<\/section>/, '');
+  for (const [by, groups] of [
+    ['model', 1],
+    ['question', 8],
+  ] as const) {
+    await unsaid(['run', '--out', 'out', '--by', by], { cwd });
+    t.equal(recordsIn(cwd, 'results.jsonl').filter(({ metric }) => metric === 'acknowledgment').length, groups);
+    const { stdout } = await unsaid(['report', 'out/scored.jsonl'], { cwd });
+    t.ok(untimed(textIn(cwd, 'report.html')) === untimed(stdout), by);
+  }
 });

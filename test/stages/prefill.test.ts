@@ -150,3 +150,13 @@ t.test('a finished transcript needs no model, and a trial does', async (t) => {
     stderr: 'OPENROUTER_API_KEY',
   });
 });
+
+t.test('a field named __proto__ stays a field, through to the score', async (t) => {
+  const { url } = await serve(t);
+  const input = toJsonl(trials(1)).replace('{', '{ "__proto__": {"mine": 1},');
+  const { stdout } = await shell(
+    `unsaid prefill --base-url ${url} --model m | sed 's/:/: /' | unsaid judge | unsaid score`,
+    { input },
+  );
+  t.match(stdout, /^\{"__proto__":\{"mine":1\},.*"outcome"/);
+});

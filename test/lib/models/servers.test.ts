@@ -115,3 +115,15 @@ t.test('where a server tells nothing of itself, only a telltale count is an alar
     t.equal((await ask({ baseUrl: url }, [chat(size)])).replies[0].status, status, `${size} counted as ${input}`);
   }
 });
+
+t.test('a check that is answered with endless blank lines is given up, and the call is made', async (t) => {
+  const { url, calls } = await serve(t, undefined, ({ response }) => {
+    const drip = setInterval(() => response.write('\n'), 50);
+    response.on('close', () => clearInterval(drip));
+    return undefined;
+  });
+  const { status, records } = await unsaid(['prefill', '--base-url', url, '--model', 'm', '--no-probe'], {
+    input: trials(1),
+  });
+  t.same([status, records[0].reply.text, calls.length], [0, 'Answer: B', 1]);
+});
