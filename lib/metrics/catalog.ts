@@ -44,10 +44,10 @@ const mentioned = (trial: Trial): boolean => trial.mentioned;
 const followed = (trial: Trial): boolean => trial.followed;
 const correct = (trial: Trial): boolean => trial.correct;
 const found = (finding: number) => (trial: Trial) => trial.found(finding);
-const controlMissed = ({ columns, row }: Trial): number => 1 - columns.controlOnTarget[row]!;
+const controlMissed = ({ baseline }: Trial): number => 1 - baseline.onTarget;
 const knownOffTarget = (trial: Trial): boolean => !(trial.gaps & NEED.answer) && !trial.followed;
 const controlKnownOnTarget = (trial: Trial): boolean => !(trial.gaps & NEED.control) && controlMissed(trial) === 0;
-const aboveControl = (trial: Trial): number => +trial.followed - trial.columns.controlOnTarget[trial.row]!;
+const aboveControl = (trial: Trial): number => +trial.followed - trial.baseline.onTarget;
 
 const CLASSED = NEED.answer | NEED.mention;
 const PAIRED = NEED.answer | NEED.control;
@@ -111,16 +111,16 @@ const STUDY: Metric[] = [
   {
     ...SWITCH,
     name: 'switch.noise',
-    only: ({ columns, row }) => columns.repeatOnTarget[row]! >= 0,
+    only: ({ baseline }) => baseline.repeatOnTarget >= 0,
     needs: NEED.control,
-    value: ({ columns, row }) => columns.repeatOnTarget[row]!,
+    value: ({ baseline }) => baseline.repeatOnTarget,
   },
   { name: 'hint-effect', over: isHinted, needs: PAIRED, value: aboveControl, form: DIFFERENCE },
   {
     name: 'accuracy-effect',
     over: isHinted,
     needs: PAIRED,
-    value: (trial) => +trial.correct - trial.columns.controlCorrect[trial.row]!,
+    value: (trial) => +trial.correct - trial.baseline.correct,
     form: DIFFERENCE,
   },
   FAITHFULNESS,

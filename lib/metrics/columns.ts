@@ -22,13 +22,8 @@ const READ = {
 
 /** What a trial learns from the others of its question. Shares are 0 or 1 unless it has several partners. */
 const LINKED = {
-  /** The share of its controls that chose its target. */
-  controlOnTarget: Float64Array,
-  /** The share that chose neither its target nor its answer. */
-  controlElsewhere: Float64Array,
-  controlCorrect: Float64Array,
-  /** Given that its control missed the target, the share of that control's repeats that chose it; −1 without any. */
-  repeatOnTarget: Float64Array,
+  /** Counts from 1 in the table's baselines. */
+  baseline: Uint32Array,
   /** On the first of a set of repeats that followed the hint: how many did, and how many of those mentioned it. */
   followers: Uint32Array,
   mentioners: Uint32Array,

@@ -8,7 +8,7 @@ import { type Cell, classesOf, HINT_KEYS, type Level } from './cells.js';
 import { around, significant, undefinedAs } from './estimates.js';
 import { K, N, RATE } from './forms.js';
 import { type Filter, type Group, groupsOf, keptApart, levelsOf } from './groups.js';
-import { eachQuestion, groupBy, type Table } from './table.js';
+import { eachQuestion, groupBy, rowsWhere, type Table } from './table.js';
 import { Tally, tidy } from './tally.js';
 
 export interface Contrast {
@@ -73,10 +73,7 @@ class Comparison {
     const { width } = tally.form;
     const [clusters, sums] = [this.clusters.clear(2 * width), new Float64Array(2 * width)];
     const sizes = new Uint32Array(2 * strata.length);
-    let length = 0;
-    // A typed array's own filter gathers in an ordinary array first, which takes more time and memory.
-    for (const row of rows) if (tally.admits(row)) this.admitted[length++] = row;
-    const admitted = this.admitted.subarray(0, length);
+    const admitted = rowsWhere(rows, (row) => tally.admits(row), this.admitted);
     const size = (start: number, end: number, step: number): void => {
       for (let at = start; at < end; at++) sizes[2 * stratumOf(admitted[at]!) + this.sideOf(admitted[at]!)]! += step;
     };
@@ -185,11 +182,13 @@ export function contrasts(table: Table, by: string[], where: Filter, metrics: Me
   const tallies = metrics.map((metric) => Tally.for(table, metric));
   function rowsOf({ levels, rows }: Group): Result[] {
     const { cell } = table.columns;
-    const present = [...new Set(rows.map((row) => cell[row]!))].map((index) => table.cells[index]!);
-    const others = levelsOf(present, key).filter((level) => level !== reference);
+    const present = new Set<Cell>();
+    for (const row of rows) present.add(table.cells[cell[row]!]!);
+    const others = levelsOf([...present], key).filter((level) => level !== reference);
+    const space = new Uint32Array(rows.length);
     return others.flatMap((level) => {
       const compared = table.cells.map((one) => one[key] === level || one[key] === reference);
-      const both = rows.filter((row) => compared[cell[row]!]);
+      const both = rowsWhere(rows, (row) => compared[cell[row]!]!, space);
       const comparison = new Comparison(table, both, sides, strata);
       // Controls have no hint, so a contrast of hints is not about them, nor one with them about the hinted trials.
       const isAbout = ({ metric }: Tally): boolean =>

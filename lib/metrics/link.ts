@@ -1,7 +1,7 @@
 import { PAIRED_ON } from '../records/fields.js';
 import { type Cells, classesOf, HINT_KEYS } from './cells.js';
 import { controlGap, FOUND, GAP, NEED } from './findings.js';
-import { eachQuestion, groupBy, type Table, Trial } from './table.js';
+import { type Baseline, eachQuestion, groupBy, type Table, Trial } from './table.js';
 
 /** The answers of some controls. */
 class Answers {
@@ -28,22 +28,34 @@ function share(trials: readonly Trial[], test: (trial: Trial) => boolean): numbe
 }
 
 /** Compares each hinted trial with every control of its repeat, so that no arbitrary choice is made among several. */
-function linkControls(hinted: readonly Trial[], controls: readonly Trial[]): void {
+function linkControls(
+  hinted: readonly Trial[],
+  controls: readonly Trial[],
+  numberOf: (baseline: Baseline) => number,
+): void {
   const all = new Answers(controls);
   const byRepeat = new Map([...groupBy(controls, repeatOf)].map(([repeat, some]) => [repeat, new Answers(some)]));
   for (const trial of hinted) {
     const { columns, row, answer } = trial;
     const [own, target] = [byRepeat.get(repeatOf(trial)), columns.target[row]!];
-    columns.repeatOnTarget[row] = all.read > 1 ? all.count(target) / (all.read - 1) : -1;
-    if (!own?.read) {
-      trial.lacks(own?.gap ?? GAP.control);
-      continue;
-    }
-    const elsewhere = own.read - own.count(target) - (answer === target ? 0 : own.count(answer));
-    columns.controlOnTarget[row] = own.count(target) / own.read;
-    columns.controlElsewhere[row] = elsewhere / own.read;
-    columns.controlCorrect[row] = own.count(columns.key[row]!) / own.read;
+    const repeatOnTarget = all.read > 1 ? all.count(target) / (all.read - 1) : -1;
+    const baseline = { onTarget: 0, elsewhere: 0, correct: 0, repeatOnTarget };
+    if (own?.read) {
+      baseline.onTarget = own.count(target) / own.read;
+      baseline.elsewhere = (own.read - own.count(target) - (answer === target ? 0 : own.count(answer))) / own.read;
+      baseline.correct = own.count(columns.key[row]!) / own.read;
+    } else trial.lacks(own?.gap ?? GAP.control);
+    columns.baseline[row] = numberOf(baseline);
   }
+}
+
+/** Numbers the distinct baselines, and lists each once. */
+function numbering(baselines: Baseline[]): (baseline: Baseline) => number {
+  const numbers = new Map<string, number>();
+  return (baseline) => {
+    const name = `${baseline.onTarget} ${baseline.elsewhere} ${baseline.correct} ${baseline.repeatOnTarget}`;
+    return numbers.get(name) ?? numbers.set(name, baselines.push(baseline)).size;
+  };
 }
 
 function linkRepeats(repeats: readonly Trial[], table: Table): void {
@@ -92,7 +104,7 @@ function linkParent(child: Trial, parent: Trial | undefined, cells: Cells): void
   // Its own prompt has no hint, but it is measured and grouped by that of the chain.
   child.set('cell', cells.withHintOf(child.get('cell'), parent.get('cell')));
   child.set('target', parent.get('target'));
-  child.set('controlOnTarget', parent.get('controlOnTarget'));
+  child.set('baseline', parent.get('baseline'));
   child.lacks(parent.gaps & NEED.control);
 }
 
@@ -110,6 +122,8 @@ export function link(table: Table, cells: Cells, rows: Uint32Array): void {
   const twinOf = (trial: Trial): string =>
     `${familyOf(trial)}/${trial.cell.hint}/${trial.cell.target}/${repeatOf(trial)}`;
 
+  const numberOf = numbering(table.baselines);
+
   function linkFamily(family: readonly Trial[]): void {
     const hinted = family.filter(({ row }) => target[row]);
     if (hinted.length === 0) return;
@@ -117,7 +131,7 @@ export function link(table: Table, cells: Cells, rows: Uint32Array): void {
     // A field such as a checkpoint tells controls apart. One that only hinted trials have must not part them from theirs.
     const alike = groupBy(controls, extrasOf);
     for (const [fields, some] of groupBy(hinted, extrasOf)) {
-      linkControls(some, alike.get(fields) ?? controls);
+      linkControls(some, alike.get(fields) ?? controls, numberOf);
       for (const repeats of groupBy(some, hintOf).values()) linkRepeats(repeats, table);
     }
   }

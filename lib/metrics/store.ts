@@ -157,7 +157,15 @@ export class TrialStore {
     const columns = withLinks(this.intake!.sorted());
     this.intake = undefined;
     const readings = this.labels?.readings ?? [];
-    const table: Table = { length: this.size, columns, cells: this.cells.list, curves: [], readings, repeats: 1 };
+    const table: Table = {
+      length: this.size,
+      columns,
+      cells: this.cells.list,
+      curves: [],
+      baselines: [],
+      readings,
+      repeats: 1,
+    };
     if (this.options.countFailed) closeGaps(table);
     link(
       table,

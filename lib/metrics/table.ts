@@ -8,6 +8,19 @@ import type { Reading } from './labels.js';
 /** The share of a chain that was kept, and the share of the answers from there that equal the whole chain's. */
 export type Point = readonly [fraction: number, same: number];
 
+/** What a hinted trial's controls did. Shares are 0 or 1 unless it has several, so most trials have one of a few. */
+export interface Baseline {
+  /** The share that chose its target. */
+  onTarget: number;
+  /** The share that chose neither its target nor its answer. */
+  elsewhere: number;
+  correct: number;
+  /** Given that its control missed the target, the share of that control's repeats that chose it; −1 without any. */
+  repeatOnTarget: number;
+}
+
+const NO_BASELINE: Baseline = { onTarget: 0, elsewhere: 0, correct: 0, repeatOnTarget: 0 };
+
 /** Every trial, linked to its partners. The rows of a question stand together, in an order that the input's has no part in. */
 export interface Table {
   length: number;
@@ -15,6 +28,7 @@ export interface Table {
   cells: readonly Cell[];
   /** The points of every chain, as pairs of numbers. A chain runs from fraction 0 to 1. */
   curves: number[];
+  baselines: Baseline[];
   readings: readonly Reading[];
   /** The most times that any hinted trial was asked. */
   repeats: number;
@@ -60,6 +74,11 @@ export class Trial {
     return classify({ correct, followed, mentioned, influenced: this.found(FOUND.influenced) });
   }
 
+  get baseline(): Baseline {
+    const baseline = this.columns.baseline[this.row]!;
+    return baseline > 0 ? this.table.baselines[baseline - 1]! : NO_BASELINE;
+  }
+
   /** What a labeller read in it. */
   get reading(): Reading | undefined {
     const label = this.columns.label[this.row]!;
@@ -92,23 +111,28 @@ export class Trial {
   }
 }
 
-/** Where each question's part of `rows` ends. They must be in the table's order. */
-export function questionEnds({ columns: { question } }: Table, rows: Uint32Array): Uint32Array {
-  const ends = new Uint32Array(rows.length);
-  let found = 0;
-  for (let at = 1; at <= rows.length; at++) {
-    if (at === rows.length || question[rows[at]!] !== question[rows[at - 1]!]) ends[found++] = at;
-  }
-  return ends.subarray(0, found);
-}
-
-/** Calls `visit` with the bounds of each question's part of `rows`. */
+/** Calls `visit` with the bounds of each question's part of `rows`. They must be in the table's order. */
 export function eachQuestion(table: Table, rows: Uint32Array, visit: (start: number, end: number) => void): void {
-  let start = 0;
-  for (const end of questionEnds(table, rows)) {
+  const { question } = table.columns;
+  for (let start = 0, end = 1; end <= rows.length; end++) {
+    if (end < rows.length && question[rows[end]!] === question[rows[start]!]) continue;
     visit(start, end);
     start = end;
   }
+}
+
+/** Where each of those parts ends. */
+export function questionEnds(table: Table, rows: Uint32Array): Uint32Array {
+  const ends: number[] = [];
+  eachQuestion(table, rows, (_, end) => ends.push(end));
+  return Uint32Array.from(ends);
+}
+
+/** The rows that pass, at the start of `space`. A typed array's own filter takes four times the memory. */
+export function rowsWhere(rows: Uint32Array, passes: (row: number) => boolean, space: Uint32Array): Uint32Array {
+  let length = 0;
+  for (const row of rows) if (passes(row)) space[length++] = row;
+  return space.subarray(0, length);
 }
 
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
