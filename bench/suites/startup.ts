@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { buildSync } from 'esbuild';
 import { folder, fromJsonl } from '../../test/helpers/cli.js';
-import { type Job, medians, node, unsaid } from '../measure.js';
+import { benchFile, type Job, type Measured, medians, node, unsaid } from '../measure.js';
 import { finishedStudy, TRIALS_A_QUESTION } from '../study.js';
-import type { Suite } from '../suite.js';
+import type { Row, Suite } from '../suite.js';
 
 const MAX_EXTRA_MS = 120;
 
@@ -18,20 +19,32 @@ export const suite: Suite = async function* ({ scale }) {
     ['aggregate', 'scored', [], { says: ' 1 trial' }],
   ];
   const rounds = Math.max(1, Math.round(11 * Math.min(scale, 1)));
-  for (const [stage, input, flags, expected] of stages) {
-    const files = { 'one.jsonl': fromJsonl(readFileSync(study.path(`out/${input}.jsonl`), 'utf8')).slice(-1) };
-    const [ours, bare] = await medians(
-      rounds,
-      () => unsaid([stage, 'one.jsonl', ...flags], { cwd: folder(files), ...expected }),
-      () => node(['empty.js'], { cwd: folder({ 'empty.js': '' }) }),
-    );
-    const [ms, bareMs] = [Math.round(ours.seconds * 1000), Math.round(bare.seconds * 1000)];
-    yield {
-      work: `One record through \`${stage}\``,
-      ours: `${ms} ms (${ms - bareMs} more)`,
-      reference: `bare Node: ${bareMs} ms`,
-      target: `at most ${MAX_EXTRA_MS} ms more`,
-      met: ms - bareMs <= MAX_EXTRA_MS,
-    };
+  const oneOf = (input: string): string =>
+    folder({ 'one.jsonl': fromJsonl(readFileSync(study.path(`out/${input}.jsonl`), 'utf8')).slice(-1) });
+
+  async function aboveNode(work: string, job: () => Promise<Measured>): Promise<Row & { extra: number }> {
+    const times = await medians(rounds, job, () => node(['empty.js'], { cwd: folder({ 'empty.js': '' }) }));
+    const [ms = 0, bare = 0] = times.map(({ seconds }) => Math.round(seconds * 1000));
+    return { work, ours: `${ms} ms (${ms - bare} more)`, reference: `bare Node: ${bare} ms`, extra: ms - bare };
   }
+
+  for (const [stage, input, flags, expected] of stages) {
+    const row = await aboveNode(`One record through \`${stage}\``, () =>
+      unsaid([stage, 'one.jsonl', ...flags], { cwd: oneOf(input), ...expected }),
+    );
+    yield { ...row, target: `at most ${MAX_EXTRA_MS} ms more`, met: row.extra <= MAX_EXTRA_MS };
+  }
+
+  const outfile = study.path('sdk.mjs');
+  buildSync({
+    entryPoints: [benchFile('programs/sdk.js')],
+    outfile,
+    bundle: true,
+    minify: true,
+    platform: 'node',
+    format: 'esm',
+  });
+  yield await aboveNode('For comparison: one call through the bare openai SDK, bundled', () =>
+    node([outfile, 'one.jsonl', server.url, '1'], { cwd: oneOf('trials'), calls: [server, 1] }),
+  );
 };
