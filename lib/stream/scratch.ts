@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, ftruncateSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -30,10 +30,12 @@ export class Scratch {
     return this.bytes(extent).toString();
   }
 
+  /** The extent may span several texts. */
   bytes({ position, length }: Extent): Buffer {
-    if (position >= this.written) this.flush();
+    if (this.gathered.length > 0) this.flush();
     const bytes = Buffer.allocUnsafe(length);
-    readSync(this.fd as number, bytes, 0, length, position);
+    if (readSync(this.fd as number, bytes, 0, length, position) < length)
+      throw new Error('a temporary file is cut short');
     return bytes;
   }
 
@@ -46,12 +48,11 @@ export class Scratch {
   private flush(): void {
     if (this.fd === undefined) {
       const path = join(tmpdir(), `unsaid-${randomUUID()}`);
-      this.fd = openSync(path, 'ax+', 0o600);
+      this.fd = openSync(path, 'wx+', 0o600);
       unlinkSync(path);
     }
-    // An earlier try may have left a part, on a full disk.
-    ftruncateSync(this.fd, this.written);
-    writeFileSync(this.fd, Buffer.concat(this.gathered));
+    const bytes = Buffer.concat(this.gathered);
+    for (let at = 0; at < bytes.length;) at += writeSync(this.fd, bytes, at, bytes.length - at, this.written + at);
     this.gathered.length = 0;
     this.written = this.size;
   }

@@ -127,3 +127,14 @@ t.test("a process that collects another's batch does not make that one pay again
   const { url, sizes } = await serveBatches(t, script, { after });
   t.same([(await shard(1)).status, (await second).status, sizes().reduce((a, b) => a + b)], [0, 0, 16]);
 });
+
+t.test('an input file of several megabytes arrives whole', async (t) => {
+  const { url, sizes } = await serveBatches(t, script);
+  const input = trials(500).map((one) => ({
+    ...one,
+    messages: [{ role: 'user', content: `${one.id} é`.padEnd(5000, '.') }],
+  }));
+  const { status, records } = await unsaid(prefill(url, '--batch', '--no-probe'), { input });
+  t.same([status, sizes()], [0, [500]]);
+  t.ok(input.every(({ messages }, i) => records[i].reply.text === `false ${messages[0].content} é`));
+});

@@ -22,3 +22,12 @@ t.test('gives back each text, in any mix of writes and reads', async (t) => {
   });
   t.doesNotThrow(() => fc.assert(property, { seed: 1, numRuns: 60, examples: [[[{ word: '', times: 0, read: 0 }]]] }));
 });
+
+t.test('reads an extent that spans what is on disk and what is not yet, and none past the end', async (t) => {
+  const scratch = new Scratch();
+  t.teardown(() => scratch.close());
+  const texts = Array.from({ length: 400 }, (_, i) => `${i}\n`.padStart(1000));
+  for (const text of texts) scratch.write(text);
+  t.ok(scratch.read({ position: 0, length: 400_000 }) === texts.join(''));
+  t.throws(() => scratch.bytes({ position: 1, length: 400_000 }), /cut short/);
+});
