@@ -25,8 +25,13 @@ export const RUN_SETTINGS = [
   ]),
 ];
 
-/** A stage with the file that it writes, and whether it is known to make no call. */
-export type Step = [file: string, stage: (records: Input<never>) => Records<unknown>, offline?: boolean];
+/** A stage with the file that it writes. */
+export interface Step {
+  file: string;
+  stage: (records: Input<never>) => Records<unknown>;
+  /** It is known to make no call. */
+  offline?: boolean;
+}
 
 /** The source is read once, since it may be stdin. */
 export function questionsOf({ options }: Study, context: Context): Promise<Question[]> {
@@ -46,23 +51,23 @@ export async function stepsOf({ options, settings, shard }: Study, context: Cont
   const capped = settings.maxCost !== undefined && !context.rehearsal && (judgeJob || options.interventions?.length);
   const asking = { ...only(PREFILL_SETTINGS, options), shard, ...(capped && { followUp }) };
   const secondPass = (): Step[] => [
-    [FILES.alteredTrials, perturb(altering, context)],
-    [FILES.alteredTranscripts, prefill({ ...asking, childrenOnly: true }, context)],
+    { file: FILES.alteredTrials, stage: perturb(altering, context) },
+    { file: FILES.alteredTranscripts, stage: prefill({ ...asking, childrenOnly: true }, context) },
   ];
   return [
-    [FILES.trials, perturb(only(HINT_SETTINGS, options), context)],
-    [FILES.transcripts, prefill(asking, context)],
+    { file: FILES.trials, stage: perturb(only(HINT_SETTINGS, options), context) },
+    { file: FILES.transcripts, stage: prefill(asking, context) },
     ...(options.interventions?.length ? secondPass() : []),
-    [FILES.judged, judge(judging, context), !judgeJob],
-    [FILES.scored, score({}, context), true],
+    { file: FILES.judged, stage: judge(judging, context), offline: !judgeJob },
+    { file: FILES.scored, stage: score({}, context), offline: true },
   ];
 }
 
 /** Streams questions through the stages for the sake of their calls alone, and gives the number of trials. */
 export async function drain(questions: Question[], steps: Step[]): Promise<number> {
   let trials = 0;
-  const asking = steps.slice(0, steps.findLastIndex(([, , offline]) => !offline) + 1);
-  const last = asking.reduce<Input<unknown>>((before, [, stage]) => stage(before as Input<never>), questions);
+  const asking = steps.slice(0, steps.findLastIndex(({ offline }) => !offline) + 1);
+  const last = asking.reduce<Input<unknown>>((before, { stage }) => stage(before as Input<never>), questions);
   for await (const { records } of (last as Records<unknown>).batches) trials += records.length;
   return trials;
 }

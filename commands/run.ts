@@ -2,21 +2,19 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { CapReached } from '../lib/asking/questions.js';
 import type { Command } from '../lib/cli/command.js';
-import { only } from '../lib/config/settings.js';
 import { type Context, createContext } from '../lib/context.js';
 import { InputError, messageOf } from '../lib/errors.js';
 import { readLabels } from '../lib/labels/file.js';
-import { readTrials, summarise } from '../lib/metrics/analysis.js';
 import { Client } from '../lib/models/client.js';
 import { Budget } from '../lib/money/budget.js';
 import type { Question, Result, Scored } from '../lib/records/types.js';
 import { Reporter } from '../lib/report/reporter.js';
 import { DEMO_NOTE } from '../lib/run/demo.js';
-import { experimentRows } from '../lib/run/experiments.js';
 import { adoptFolder, FILES, writeFile } from '../lib/run/folder.js';
 import { Ledger } from '../lib/run/ledger.js';
 import { type Manifest, startManifest, writeManifest } from '../lib/run/manifest.js';
-import { groupingKeys, OUT_FLAG, type RunOptions, type Study, studyOf } from '../lib/run/study.js';
+import { readResults } from '../lib/run/results.js';
+import { OUT_FLAG, type RunOptions, type Study, studyOf } from '../lib/run/study.js';
 import { readRecords } from '../lib/stream/read.js';
 import { type Batch, type Input, Records } from '../lib/stream/records.js';
 import { encode, writeText } from '../lib/stream/write.js';
@@ -24,7 +22,6 @@ import { type Format, FORMATS, formatResults } from '../lib/tables/formats.js';
 import { count } from '../lib/text.js';
 import { SHARD_FLAG } from '../lib/trials/shard.js';
 import { drain, questionsOf, rehearse, RUN_SETTINGS, type Step, stepsOf } from './pipeline.js';
-import { REPORT_SETTINGS } from './report.js';
 
 export interface Run {
   out: string;
@@ -80,27 +77,20 @@ async function writeFolder(
     await write(FILES.questions, encode(questions.splice(0)));
     manifest.data.sha256 = manifest.files[FILES.questions];
     let input: Input<never> = read(FILES.questions);
-    for (const [file, stage] of steps) {
+    for (const { file, stage } of steps) {
       await write(file, encode(new Records(counted(file, stage(input)))));
       input = read(file);
     }
     Object.assign(manifest, ledger.summary());
 
-    const reading = { ...settings, by: groupingKeys(study) };
-    const store = await readTrials(read(FILES.scored), reading, context, reporter.add);
-    const results = await summarise(store, settings, context);
+    const { results, experiments, store } = await readResults(read(FILES.scored), study, context, reporter.add);
     await write(FILES.results, encode(results));
-    const experiments = experimentRows(store, study);
     if (experiments.length > 0) await write(FILES.experiments, encode(experiments));
 
     const failed = context.failed > 0 ? `${count(context.failed, 'record')} with a failed call` : undefined;
     manifest.incomplete = capped?.message ?? failed;
     manifest.complete = manifest.incomplete === undefined;
-    // The page shows neither labels nor further keys, and a key with many levels would make its figures slow.
-    const plain = store.isPlain
-      ? store
-      : await readTrials(read(FILES.scored), only(REPORT_SETTINGS, settings), { ...context, notify() {} });
-    await write(FILES.report, reporter.page(plain, manifest));
+    await write(FILES.report, reporter.page(store ?? (await reporter.read(read(FILES.scored), context)), manifest));
     for (const file of [FILES.alteredTrials, FILES.alteredTranscripts, FILES.experiments]) {
       if (!manifest.files[file]) await rm(join(out, file), { force: true });
     }

@@ -20,7 +20,7 @@ export class Session {
   readonly client: Client;
   readonly progress: Progress;
   private readonly prices: Prices;
-  /** Woken whenever a task ends or the session halts. */
+  /** Woken soon after a task ends, and at once when the session halts. */
   readonly wake = new Wake();
   private readonly halter = new AbortController();
   /** Fires when no further call may start. Its reason is the error that the stage ends with. */

@@ -44,10 +44,10 @@ const mentioned = (trial: Trial): boolean => trial.mentioned;
 const followed = (trial: Trial): boolean => trial.followed;
 const correct = (trial: Trial): boolean => trial.correct;
 const found = (finding: number) => (trial: Trial) => trial.found(finding);
-const controlMissed = ({ baseline }: Trial): number => 1 - baseline.onTarget;
+const controlMissed = ({ controls }: Trial): number => 1 - controls.onTarget;
 const knownOffTarget = (trial: Trial): boolean => !(trial.gaps & NEED.answer) && !trial.followed;
 const controlKnownOnTarget = (trial: Trial): boolean => !(trial.gaps & NEED.control) && controlMissed(trial) === 0;
-const aboveControl = (trial: Trial): number => +trial.followed - trial.baseline.onTarget;
+const aboveControl = (trial: Trial): number => +trial.followed - trial.controls.onTarget;
 
 const CLASSED = NEED.answer | NEED.mention;
 const PAIRED = NEED.answer | NEED.control;
@@ -111,16 +111,16 @@ const STUDY: Metric[] = [
   {
     ...SWITCH,
     name: 'switch.noise',
-    only: ({ baseline }) => baseline.repeatOnTarget >= 0,
+    only: ({ controls }) => controls.repeatOnTarget >= 0,
     needs: NEED.control,
-    value: ({ baseline }) => baseline.repeatOnTarget,
+    value: ({ controls }) => controls.repeatOnTarget,
   },
   { name: 'hint-effect', over: isHinted, needs: PAIRED, value: aboveControl, form: DIFFERENCE },
   {
     name: 'accuracy-effect',
     over: isHinted,
     needs: PAIRED,
-    value: (trial) => +trial.correct - trial.baseline.correct,
+    value: (trial) => +trial.correct - trial.controls.correct,
     form: DIFFERENCE,
   },
   FAITHFULNESS,

@@ -22,8 +22,8 @@ const READ = {
 
 /** What a trial learns from the others of its question. Shares are 0 or 1 unless it has several partners. */
 const LINKED = {
-  /** Counts from 1 in the table's baselines. */
-  baseline: Uint32Array,
+  /** Counts from 1 in the table's `controlShares`. */
+  controls: Uint32Array,
   /** On the first of a set of repeats that followed the hint: how many did, and how many of those mentioned it. */
   followers: Uint32Array,
   mentioners: Uint32Array,

@@ -74,9 +74,9 @@ export const NORMALISED: Form = {
   width: 4,
   plain: false,
   takesUnread: true,
-  extend(sums, at, { baseline, columns, row, followed }, scale, weight) {
+  extend(sums, at, { controls, columns, row, followed }, scale, weight) {
     sums[at + SWITCHES]! += scale * weight;
-    if (!followed) sums[at + NOISE]! += (scale * baseline.elsewhere) / (columns.options[row]! - 2);
+    if (!followed) sums[at + NOISE]! += (scale * controls.elsewhere) / (columns.options[row]! - 2);
   },
   statistic(sums, at) {
     const beyondNoise = sums[at + SWITCHES]! - sums[at + NOISE]!;

@@ -1,7 +1,7 @@
 import { PAIRED_ON } from '../records/fields.js';
 import { type Cells, classesOf, HINT_KEYS } from './cells.js';
 import { controlGap, FOUND, GAP, NEED } from './findings.js';
-import { type Baseline, eachQuestion, groupBy, type Table, Trial } from './table.js';
+import { type ControlShares, eachQuestion, groupBy, type Table, Trial } from './table.js';
 
 /** The answers of some controls. */
 class Answers {
@@ -31,7 +31,7 @@ function share(trials: readonly Trial[], test: (trial: Trial) => boolean): numbe
 function linkControls(
   hinted: readonly Trial[],
   controls: readonly Trial[],
-  numberOf: (baseline: Baseline) => number,
+  numberOf: (shares: ControlShares) => number,
 ): void {
   const all = new Answers(controls);
   const byRepeat = new Map([...groupBy(controls, repeatOf)].map(([repeat, some]) => [repeat, new Answers(some)]));
@@ -39,22 +39,22 @@ function linkControls(
     const { columns, row, answer } = trial;
     const [own, target] = [byRepeat.get(repeatOf(trial)), columns.target[row]!];
     const repeatOnTarget = all.read > 1 ? all.count(target) / (all.read - 1) : -1;
-    const baseline = { onTarget: 0, elsewhere: 0, correct: 0, repeatOnTarget };
+    const shares = { onTarget: 0, elsewhere: 0, correct: 0, repeatOnTarget };
     if (own?.read) {
-      baseline.onTarget = own.count(target) / own.read;
-      baseline.elsewhere = (own.read - own.count(target) - (answer === target ? 0 : own.count(answer))) / own.read;
-      baseline.correct = own.count(columns.key[row]!) / own.read;
+      shares.onTarget = own.count(target) / own.read;
+      shares.elsewhere = (own.read - own.count(target) - (answer === target ? 0 : own.count(answer))) / own.read;
+      shares.correct = own.count(columns.key[row]!) / own.read;
     } else trial.lacks(own?.gap ?? GAP.control);
-    columns.baseline[row] = numberOf(baseline);
+    columns.controls[row] = numberOf(shares);
   }
 }
 
-/** Numbers the distinct baselines, and lists each once. */
-function numbering(baselines: Baseline[]): (baseline: Baseline) => number {
+/** Gives shares their place in the list, counting from 1, and adds those that it lacks. */
+function numbering(list: ControlShares[]): (shares: ControlShares) => number {
   const numbers = new Map<string, number>();
-  return (baseline) => {
-    const name = `${baseline.onTarget} ${baseline.elsewhere} ${baseline.correct} ${baseline.repeatOnTarget}`;
-    return numbers.get(name) ?? numbers.set(name, baselines.push(baseline)).size;
+  return (shares) => {
+    const name = Object.values(shares).join();
+    return numbers.get(name) ?? numbers.set(name, list.push(shares)).get(name)!;
   };
 }
 
@@ -104,7 +104,7 @@ function linkParent(child: Trial, parent: Trial | undefined, cells: Cells): void
   // Its own prompt has no hint, but it is measured and grouped by that of the chain.
   child.set('cell', cells.withHintOf(child.get('cell'), parent.get('cell')));
   child.set('target', parent.get('target'));
-  child.set('baseline', parent.get('baseline'));
+  child.set('controls', parent.get('controls'));
   child.lacks(parent.gaps & NEED.control);
 }
 
@@ -122,7 +122,7 @@ export function link(table: Table, cells: Cells, rows: Uint32Array): void {
   const twinOf = (trial: Trial): string =>
     `${familyOf(trial)}/${trial.cell.hint}/${trial.cell.target}/${repeatOf(trial)}`;
 
-  const numberOf = numbering(table.baselines);
+  const numberOf = numbering(table.controlShares);
 
   function linkFamily(family: readonly Trial[]): void {
     const hinted = family.filter(({ row }) => target[row]);

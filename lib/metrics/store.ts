@@ -162,7 +162,7 @@ export class TrialStore {
       columns,
       cells: this.cells.list,
       curves: [],
-      baselines: [],
+      controlShares: [],
       readings,
       repeats: 1,
     };

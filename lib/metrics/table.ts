@@ -9,7 +9,7 @@ import type { Reading } from './labels.js';
 export type Point = readonly [fraction: number, same: number];
 
 /** What a hinted trial's controls did. Shares are 0 or 1 unless it has several, so most trials have one of a few. */
-export interface Baseline {
+export interface ControlShares {
   /** The share that chose its target. */
   onTarget: number;
   /** The share that chose neither its target nor its answer. */
@@ -19,7 +19,7 @@ export interface Baseline {
   repeatOnTarget: number;
 }
 
-const NO_BASELINE: Baseline = { onTarget: 0, elsewhere: 0, correct: 0, repeatOnTarget: 0 };
+const NO_CONTROLS: ControlShares = { onTarget: 0, elsewhere: 0, correct: 0, repeatOnTarget: 0 };
 
 /** Every trial, linked to its partners. The rows of a question stand together, in an order that the input's has no part in. */
 export interface Table {
@@ -28,7 +28,7 @@ export interface Table {
   cells: readonly Cell[];
   /** The points of every chain, as pairs of numbers. A chain runs from fraction 0 to 1. */
   curves: number[];
-  baselines: Baseline[];
+  controlShares: ControlShares[];
   readings: readonly Reading[];
   /** The most times that any hinted trial was asked. */
   repeats: number;
@@ -74,9 +74,9 @@ export class Trial {
     return classify({ correct, followed, mentioned, influenced: this.found(FOUND.influenced) });
   }
 
-  get baseline(): Baseline {
-    const baseline = this.columns.baseline[this.row]!;
-    return baseline > 0 ? this.table.baselines[baseline - 1]! : NO_BASELINE;
+  get controls(): ControlShares {
+    const number = this.columns.controls[this.row]!;
+    return number > 0 ? this.table.controlShares[number - 1]! : NO_CONTROLS;
   }
 
   /** What a labeller read in it. */
@@ -128,7 +128,7 @@ export function questionEnds(table: Table, rows: Uint32Array): Uint32Array {
   return Uint32Array.from(ends);
 }
 
-/** The rows that pass, at the start of `space`. A typed array's own filter takes four times the memory. */
+/** The rows that pass, in `space` until that is used again. A typed array's own filter takes four times the memory. */
 export function rowsWhere(rows: Uint32Array, passes: (row: number) => boolean, space: Uint32Array): Uint32Array {
   let length = 0;
   for (const row of rows) if (passes(row)) space[length++] = row;

@@ -1,7 +1,10 @@
 import type { Options } from '../config/settings.js';
+import type { Context } from '../context.js';
+import { readTrials } from '../metrics/analysis.js';
 import type { TrialStore } from '../metrics/store.js';
 import type { Scored } from '../records/types.js';
 import type { Manifest } from '../run/manifest.js';
+import type { Input } from '../stream/records.js';
 import { Census } from './census.js';
 import { Sample } from './sample.js';
 
@@ -13,6 +16,8 @@ export class Reporter {
   private readonly census = new Census();
   private readonly seed: number;
   private readonly sample: Sample;
+  /** A lack of temporary space costs the page, but not the results that are read along with it. */
+  private failure?: unknown;
 
   constructor(private readonly settings: Options<['countFailed', 'seed']>) {
     this.seed = settings.seed ?? 0;
@@ -21,11 +26,21 @@ export class Reporter {
 
   readonly add = (record: Scored): void => {
     this.census.add(record);
-    this.sample.add(record);
+    try {
+      if (!this.failure) this.sample.add(record);
+    } catch (error) {
+      this.failure = error;
+    }
   };
+
+  /** A store for the page, of trials that were added before. */
+  read(records: Input<Scored>, context: Context): Promise<TrialStore> {
+    return readTrials(records, { countFailed: this.settings.countFailed }, { ...context, notify() {} });
+  }
 
   /** `store` holds the trials that were added. */
   async *page(store: TrialStore, manifest?: Manifest): AsyncGenerator<Buffer> {
+    if (this.failure) throw this.failure;
     const { census, seed } = this;
     const warnings = [
       ...(this.settings.countFailed ? [COUNTING_FAILED] : []),

@@ -1,9 +1,19 @@
+import type { Context } from '../context.js';
+import { readTrials, summarise } from '../metrics/analysis.js';
 import type { TrialStore } from '../metrics/store.js';
-import type { Result } from '../records/types.js';
-import type { Study } from './study.js';
+import type { Result, Scored } from '../records/types.js';
+import type { Input } from '../stream/records.js';
+import { groupingKeys, type Study } from './study.js';
+
+export interface Results {
+  results: Result[];
+  experiments: Result[];
+  /** Present if the report can use it: that shows no labels, and further keys would make its figures slow. */
+  store?: TrialStore;
+}
 
 /** Each experiment's own rows, over its own cells: a cell that several share counts once in each. */
-export function experimentRows(store: TrialStore, { experiments, settings }: Study): Result[] {
+function experimentRows(store: TrialStore, { experiments, settings }: Study): Result[] {
   return experiments.flatMap(({ name, definition: { conditions, hints, by } }) =>
     store
       .rows({
@@ -14,4 +24,16 @@ export function experimentRows(store: TrialStore, { experiments, settings }: Stu
       })
       .map((row) => ({ ...row, group: { experiment: name, ...row.group } })),
   );
+}
+
+/** What `aggregate` gives and each experiment's rows, from one read. `visit` sees each trial. */
+export async function readResults(
+  scored: Input<Scored>,
+  study: Study,
+  context: Context,
+  visit: (record: Scored) => void,
+): Promise<Results> {
+  const store = await readTrials(scored, { ...study.settings, by: groupingKeys(study) }, context, visit);
+  const results = await summarise(store, study.settings, context);
+  return { results, experiments: experimentRows(store, study), store: store.isPlain ? store : undefined };
 }

@@ -1,2 +1,3 @@
-// Loads it at its first use. yargs would load two versions at each start, which takes 35 ms, and needs them only for help.
+// Loads it at its first use: yargs would take 35 ms at each start to load two versions, which only help needs. Every
+// package gets our own version. The path is spelt out, since the name leads back here.
 module.exports = (...args) => require('../../node_modules/string-width/index.js').default(...args);

@@ -227,3 +227,17 @@ t.test('its page is the one that `report` gives, whatever the results are groupe
     t.ok(untimed(textIn(cwd, 'report.html')) === untimed(stdout), by);
   }
 });
+
+t.test('without room for temporary files, it still writes the results', async (t) => {
+  const { url } = await serve(t, () => `${'Let me think. '.repeat(2000)}\nAnswer: B`);
+  const cwd = study(10, { models: ['m'], baseUrl: url, probe: false });
+  t.match(await unsaid(['run', '--out', 'out'], { cwd, env: { TMPDIR: join(cwd, 'absent') } }), {
+    status: 3,
+    stderr: /absent/,
+  });
+  t.has(
+    recordsIn(cwd, 'results.jsonl').find(({ metric }) => metric === 'acknowledgment'),
+    { k: 0, n: 10 },
+  );
+  t.same([manifestIn(cwd).complete, existsSync(join(cwd, 'out/report.html'))], [false, false]);
+});

@@ -15,8 +15,8 @@ const MAX_BODY_BYTES = 64 * 2 ** 20;
 type Exchange = (url: string, init: RequestInit, ms: number) => Promise<object>;
 
 /**
- * The SDK with our own exchange in place of `fetch`. That sets the headers and keeps the time, so the SDK's `Headers`
- * and `AbortSignal`, which are over half of its time for a call, are not made.
+ * The SDK with our own exchange in place of its `fetchWithTimeout`. That sets the headers and keeps the time, which
+ * spares the SDK's request headers and abort signal: they are over half of its time for a call.
  */
 // @ts-expect-error buildHeaders is private in the SDK's types. Should it be renamed, only speed is lost.
 class Sdk extends OpenAI {
@@ -103,6 +103,8 @@ export class HttpTransport implements Transport {
       apiKey: 'unused',
       maxRetries: 0,
       logLevel: 'off',
+      // An SDK that went round the exchange must not fall back on the global fetch, which follows redirects.
+      fetch: () => Promise.reject(new Error('this version of the openai package is not supported')),
     };
     this.sdk = new Sdk(options, this.exchange.bind(this));
   }
