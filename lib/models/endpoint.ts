@@ -10,7 +10,7 @@ import { cutPrompt } from './endpoint/cut.js';
 import { type Outcome, outcomeOf, outcomeOfError, withFix } from './endpoint/faults.js';
 import { Gate } from './endpoint/gate.js';
 import { keyOf } from './endpoint/key.js';
-import { choose, Replica } from './endpoint/replicas.js';
+import { Replica, Route } from './endpoint/replicas.js';
 import { Health, Retries } from './endpoint/retries.js';
 import { inspect, ollamaContext, type Server } from './endpoint/server.js';
 import { EarlyWarning } from './endpoint/warning.js';
@@ -32,7 +32,9 @@ const NOTABLE_WAIT_MS = 10_000;
 async function replicasOf(model: Model, key: string | undefined, context: Context): Promise<Replica[]> {
   if (model.provider.transport) return [new Replica(await model.provider.transport(model, context))];
   const { HttpTransport } = await import('./endpoint/http.js');
-  return model.addresses.map((address) => new Replica(new HttpTransport(address, key, context.env)));
+  return model.addresses.map(
+    (address) => new Replica(new HttpTransport(address, key, context.env), address.replace(/\?.*/, '')),
+  );
 }
 
 /** A model's server, opened at the first call that the journal lacks. */
@@ -95,7 +97,7 @@ export class Endpoint {
     const draft = new Draft(request);
     const retries = new Retries(this.health);
     if (host) draft.apply(pinnedTo(host));
-    let replica: Replica | undefined;
+    const route = new Route(replicas);
     try {
       for (;;) {
         // Calls that waited for the first check behind the gate would leave in a burst.
@@ -107,12 +109,14 @@ export class Endpoint {
         }
         let response: Response | undefined;
         let outcome: Outcome | undefined;
-        replica = choose(replicas, replica);
+        let passedOn = false;
+        const replica = route.next();
         replica.flying++;
         try {
           for (const lesson of this.lessons.values()) draft.apply(lesson);
-          [outcome, response] = await this.attempt(replica, request, draft, halt);
-          if (outcome.fault === 'fatal') this.stop(outcome.reply.error as string);
+          [outcome, response] = await this.attempt(replica, route, request, draft, halt);
+          passedOn = outcome.fault === 'fatal' && route.passOn(true);
+          if (outcome.fault === 'fatal' && !passedOn) this.stop(outcome.reply.error as string);
         } finally {
           replica.flying--;
           const pause = outcome?.fault === 'throttled' ? retries.pause(outcome) : undefined;
@@ -122,20 +126,23 @@ export class Endpoint {
         const { fault, reply, complaint } = outcome;
         if (!fault) return this.accepted(outcome, draft);
         if (fault === 'rejected' && complaint && draft.mend(complaint)) continue;
+        if (passedOn) this.tell(`has a replica that takes no calls, ${replica.address}`, `: ${reply.error}`);
+        if (passedOn || (fault === 'rejected' && !reply.usage && route.passOn(false))) continue;
         if (fault === 'rejected' || fault === 'fatal') {
           const fixable = fault === 'rejected' && complaint && blamesLimit(complaint, draft.body);
           const fix = 'Lower --max-tokens, or leave it out for the most that the model allows';
           return { ...outcome, reply: fixable ? withFix(reply, fix) : reply };
         }
 
-        const spare = replicas.some((other) => other !== replica && other.sound);
+        const spare = route.spares().length > 0;
         const delay = retries.next(outcome, spare);
-        if (delay === undefined) return this.lost(outcome);
+        if (delay === undefined) return this.lost(outcome, replicas);
         if (reply.usage && (await charged?.({ reply, unread: outcome.unread })) === false) {
           return { reply: failure(`${reply.error}, and --max-cost leaves no room for another try`) };
         }
-        if (fault === 'unreachable')
-          this.tell(spare ? 'has a replica that is down' : 'has no connection; trying again');
+        if (fault === 'unreachable' && spare)
+          this.tell(`has a replica that is down, ${replica.address}`, `: ${reply.error}`);
+        else if (fault === 'unreachable') this.tell('has no connection; trying again');
         if (fault === 'loading') this.tell('is still being loaded by its server; waiting');
         if (delay > NOTABLE_WAIT_MS) this.tell('has to wait for its provider', ` (${Math.round(delay / 1000)} s)`);
         await this.wait(delay, halt);
@@ -147,12 +154,19 @@ export class Endpoint {
 
   private async attempt(
     replica: Replica,
+    route: Route,
     request: Request,
     draft: Draft,
     halt: AbortSignal,
   ): Promise<[Outcome, Response?]> {
     const server = await this.serverOf(replica);
-    this.weights.check('listed', server.weights);
+    replica.heard = !server.silent;
+    // One that has frozen would hold a call for half an hour.
+    if (server.silent && route.spares().some(({ heard }) => heard)) {
+      replica.down();
+      return [{ reply: failure('it does not answer'), fault: 'unreachable' }];
+    }
+    this.weights.check('listed', server.weights, replica.address);
     if (server.engine === 'ollama') draft.apply(DECLARING_TOOLS);
     halt.throwIfAborted();
     let response: Response | undefined;
@@ -166,14 +180,13 @@ export class Endpoint {
     }
 
     const { fault, reply } = outcome;
-    const down = fault === 'unreachable' || fault === 'loading';
     this.health.contacted ||= fault !== 'unreachable';
-    if (down) replica.server = undefined;
-    if (down || fault === 'passing') replica.failed();
+    if (fault === 'unreachable' || fault === 'loading' || fault === 'fatal') replica.down();
+    else if (fault === 'passing') replica.failed();
     else replica.answered();
     if (fault || outcome.complaint) return [outcome, response];
 
-    this.weights.accept(request, reply, server.weights);
+    this.weights.accept(request, reply, server.weights, replica.address);
     if (outcome.unread?.system_fingerprint === 'fp_ollama') server.engine = 'ollama';
     const cut = this.model.provider.cutsPrompts && (await this.cut(replica, server, request, reply));
     if (!cut) return [outcome, response];
@@ -204,11 +217,11 @@ export class Endpoint {
   }
 
   /** A call has used up its retries. */
-  private lost(outcome: Outcome): Outcome {
+  private lost(outcome: Outcome, replicas: Replica[]): Outcome {
     const { fault, reply } = outcome;
     this.health.lost++;
     if (fault === 'unreachable' || fault === 'loading') {
-      const addresses = this.model.addresses.map((address) => address.replace(/\?.*/, '')).join(', ');
+      const addresses = replicas.map(({ address }) => address).join(', ');
       this.stop(`cannot reach ${addresses}: ${reply.error}. Check the address, and that the server is running`);
     } else if (this.health.broken || (fault === 'throttled' && this.health.lost >= this.health.concurrency + 2)) {
       this.stop(`its calls keep failing: ${reply.error}`);

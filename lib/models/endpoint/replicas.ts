@@ -10,10 +10,16 @@ export class Replica {
   lastUsed = 0;
   /** What it says of itself, asked anew whenever it may have been restarted. */
   server?: Promise<Server>;
+  /** Whether it responded when it was last asked that. */
+  heard = false;
   private failures = 0;
   private restUntil = 0;
 
-  constructor(readonly transport: Transport) {}
+  /** `address` is for messages: it lacks the query, which may hold a key. */
+  constructor(
+    readonly transport: Transport,
+    readonly address: string = '',
+  ) {}
 
   resting(now: number): boolean {
     // One that has failed gets one call at a time until it has answered.
@@ -28,6 +34,12 @@ export class Replica {
     this.failures = 0;
   }
 
+  /** It may be another server when it is back. */
+  down(): void {
+    this.server = undefined;
+    this.failed();
+  }
+
   failed(): void {
     const now = performance.now();
     if (now >= this.restUntil) this.restUntil = now + Math.min(LONGEST_REST_MS, FIRST_REST_MS * 2 ** this.failures++);
@@ -36,7 +48,7 @@ export class Replica {
 }
 
 /** The least busy replica that is not resting, and among equals the one that has waited longest. */
-export function choose(replicas: Replica[], avoid?: Replica): Replica {
+function choose(replicas: Replica[], avoid?: Replica): Replica {
   const now = performance.now();
   const rank = (one: Replica): number => Number(one === avoid) + Number(one.resting(now));
   const chosen = replicas.reduce((best, one) =>
@@ -44,4 +56,34 @@ export function choose(replicas: Replica[], avoid?: Replica): Replica {
   );
   chosen.lastUsed = now;
   return chosen;
+}
+
+/** The way of one call's tries through a model's replicas. */
+export class Route {
+  private last?: Replica;
+  private readonly refusers: Replica[] = [];
+  /** Where the next try must go. */
+  private offered: Replica[] = [];
+
+  constructor(private readonly replicas: Replica[]) {}
+
+  next(): Replica {
+    return (this.last = choose(this.offered.length > 0 ? this.offered.splice(0) : this.replicas, this.last));
+  }
+
+  /** The sound ones beside that of the last try. */
+  spares(): Replica[] {
+    return this.replicas.filter((one) => one !== this.last && one.sound);
+  }
+
+  /**
+   * Offers a call that the last replica refused to one that has not, if there is any: a replica may have been started
+   * with other settings. Unless it is to `insist`, the refusal stands when the others keep failing.
+   */
+  passOn(insist: boolean): boolean {
+    const { replicas, refusers } = this;
+    if (refusers.push(this.last as Replica) > 2 * replicas.length && !insist) return false;
+    this.offered = replicas.filter((one) => !refusers.includes(one));
+    return this.offered.length > 0;
+  }
 }

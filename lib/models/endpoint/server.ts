@@ -1,20 +1,24 @@
 // What a self-hosted server says of itself. A route that it lacks tells nothing and does no harm.
 import { type Fields, fieldsOf, listOf, textOf } from '../body.js';
 import type { Model } from '../model.js';
-import type { Transport } from '../transport.js';
+import type { Response, Transport } from '../transport.js';
 
 export interface Server {
   /** Names the weights that it has loaded: a path, a file with its size, or a digest. */
   weights?: string;
   /** `strict` ones refuse a prompt that is too long. */
   engine?: 'ollama' | 'strict';
+  /** It gave no response at all, not even to say that it has no list of models. */
+  silent?: boolean;
   /** Ollama's context for the model, which is known only while the model is loaded. */
   context?: Promise<number | undefined>;
 }
 
+const contentOf = (response?: Response): Fields | undefined =>
+  response?.status === 200 ? fieldsOf(response.body) : undefined;
+
 async function read(transport: Transport, path: string): Promise<Fields | undefined> {
-  const response = await transport.get?.(path).catch(() => undefined);
-  return response?.status === 200 ? fieldsOf(response.body) : undefined;
+  return contentOf(await transport.get?.(path).catch(() => undefined));
 }
 
 async function ollamaEntry(transport: Transport, route: string, { name }: Model): Promise<Fields | undefined> {
@@ -25,8 +29,8 @@ async function ollamaEntry(transport: Transport, route: string, { name }: Model)
 
 export async function inspect(transport: Transport, model: Model): Promise<Server> {
   if (model.provider.hosted || !transport.get) return {};
-  const listing = await read(transport, '/models');
-  const entries = listOf(listing?.data);
+  const listing = await transport.get('/models').catch(() => undefined);
+  const entries = listOf(contentOf(listing)?.data);
   // llama.cpp serves its one model under any name.
   const entry = entries.find(({ id }) => id === model.name) ?? (entries.length === 1 ? entries[0] : undefined) ?? {};
   const { id, root, meta, owned_by: owner } = entry;
@@ -45,7 +49,7 @@ export async function inspect(transport: Transport, model: Model): Promise<Serve
     weights = `${file} (${parameters} parameters, ${size} bytes)`;
   }
   const strict = ['vllm', 'sglang', 'llamacpp'].includes(textOf(owner));
-  return { weights: weights || undefined, engine: strict ? 'strict' : undefined };
+  return { weights: weights || undefined, engine: strict ? 'strict' : undefined, silent: !listing };
 }
 
 export async function ollamaContext(transport: Transport, model: Model): Promise<number | undefined> {

@@ -23,12 +23,12 @@ export class Weights {
     for (const source of ['listed', 'served'] as const) this.noted.set(source, journal.get(this.key(source))?.note);
   }
 
-  check(source: Source, weights: string | undefined): void {
+  check(source: Source, weights: string | undefined, address: string): void {
     const noted = this.noted.get(source);
     if (!this.checked || weights === undefined || noted === undefined || noted === weights) return;
     const { label, revision } = this.model;
     throw new InputError(
-      `the server of ${label} reports other weights than the journal noted: "${weights}", where earlier replies came ` +
+      `the server of ${label}${address && ` at ${address}`} reports other weights than the journal noted: "${weights}", where earlier replies came ` +
         `from "${noted}". Serve those again, or give the new ones ${revision ? 'another' : 'a'} "revision" in an ` +
         'alias under define.models. If only their name has changed, set "skipChecks": ["weights"] there',
     );
@@ -38,10 +38,10 @@ export class Weights {
    * Called for a reply, so that a server that never gave one leaves no note. One from other weights is paid for, so it
    * is journalled, as a failure, before the error stops the stage.
    */
-  accept({ key, call }: Request, reply: Reply, listed: string | undefined): void {
+  accept({ key, call }: Request, reply: Reply, listed: string | undefined, address: string): void {
     try {
-      this.note('listed', listed);
-      this.note('served', reply.served);
+      this.note('listed', listed, address);
+      this.note('served', reply.served, address);
     } catch (error) {
       const failed = { ...failure(messageOf(error)), usage: reply.usage, key };
       this.journal.put(key, { id: call.id, purpose: purposeOf(call), reply: failed, unread: { reply } });
@@ -49,8 +49,8 @@ export class Weights {
     }
   }
 
-  private note(source: Source, weights: string | undefined): void {
-    this.check(source, weights);
+  private note(source: Source, weights: string | undefined, address: string): void {
+    this.check(source, weights, address);
     if (!this.checked || weights === undefined || this.noted.get(source) !== undefined) return;
     this.journal.put(this.key(source), { note: weights });
     this.noted.set(source, weights);

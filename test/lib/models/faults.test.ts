@@ -167,3 +167,50 @@ t.test('under --retry-truncated, only a truncated retry is called no answer', as
   t.match(still, /even when asked again, and are no answers. Raise --retry-truncated \(now 80\)/);
   t.notMatch(still, /--max-tokens \(now 80\)|add --retry-truncated/);
 });
+
+t.test('a replica that refuses what another takes loses nothing, and is named', async (t) => {
+  for (const status of [400, 401, 404]) {
+    const odd = await serve(t, ({ index }) => (index >= 5 ? error(status, 'No') : ANSWER));
+    const sound = await serve(t, ({ index }) => (index % 25 === 24 ? error(500, 'Hiccup') : sleep(2, ANSWER)));
+    const { replies, said } = await ask({ baseUrl: [`${odd.url}?key=secret`, sound.url], revision: 'r' }, trials(100));
+    t.same(statuses(replies), ['ok'], String(status));
+    t.ok(odd.calls.length > 5 && !said.includes('secret'));
+    if (status !== 400) t.match(said, `takes no calls, ${odd.url}: HTTP ${status}`);
+  }
+});
+
+t.test('what every replica refuses is asked once of each', async (t) => {
+  const refusing = (status) => Promise.all([0, 1, 2].map(() => serve(t, () => error(status, 'No'))));
+  for (const [status, each] of [
+    [400, 4],
+    [401, 1],
+  ]) {
+    const servers = await refusing(status);
+    const { replies, said } = await ask({ baseUrl: servers.map(({ url }) => url), revision: 'r' }, trials(4), {
+      concurrency: 1,
+    });
+    t.same([statuses(replies), servers.map(({ calls }) => calls.length)], [['error'], [each, each, each]]);
+    t.equal(said.includes('is stopped'), status === 401);
+  }
+});
+
+for (const [status, stops] of [
+  [400, false],
+  [401, true],
+] as const) {
+  t.test(`a ${status} stands when the other replica is gone`, async (t) => {
+    const [refusing, gone] = [await serve(t, () => error(status, 'No')), await serve(t)];
+    await shut(gone.server);
+    const { replies, said } = await ask({ baseUrl: [refusing.url, gone.url], revision: 'r' }, trials(4));
+    t.same([statuses(replies), said.includes('is stopped')], [['error'], stops]);
+    t.match(said, `HTTP ${status}`);
+  });
+}
+
+t.test('a replica that is frozen from the start is given no call', async (t) => {
+  const never = () => undefined;
+  const [frozen, sound] = [await serve(t, never, never), await serve(t)];
+  const { replies, said } = await ask({ baseUrl: [frozen.url, sound.url], revision: 'r' }, trials(20));
+  t.same([statuses(replies), frozen.calls.length], [['ok'], 0]);
+  t.match(said, `is down, ${frozen.url}: it does not answer`);
+});
