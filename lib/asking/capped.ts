@@ -57,14 +57,14 @@ async function fill<Out>(
     if (refused !== undefined && missing.length > 0) continue;
 
     // With no reply to go by, a question that is alone is simply tried.
-    const likely = (): number =>
-      missing.reduce((sum, [{ call }, worst]) => sum + (budget.typical(call.model) ?? (open > 0 ? worst : 0)), 0);
+    const likely = (wary: boolean = open > 0): number =>
+      missing.reduce((sum, [{ call }, worst]) => sum + (budget.typical(call.model) ?? (wary ? worst : 0)), 0);
     const margin = missing.reduce((most, [, worst]) => Math.max(most, worst), 0);
     const fits = (): boolean => margin === 0 || budget.spent + promised + likely() + margin <= cap;
     const room = [...new Set(jobs.map((job) => job.model))].reduce((sum, model) => sum + (model?.concurrency ?? 0), 0);
     await session.until(() => open === 0 || (open < JOBS_AHEAD * room && fits()));
     if (!fits()) {
-      refused = likely() + margin;
+      refused = likely(true) + margin;
       continue;
     }
 

@@ -95,7 +95,7 @@ export async function* wholeQuestions<Out>(
   const { spent } = context.service(Budget);
   // The next question's replies may run to their token limits.
   const next =
-    needed === undefined ? '' : `: one more needs a cap of ${dollars(Math.ceil((spent + needed) * 100) / 100)}`;
+    needed === undefined ? '' : `: a cap of ${dollars(Math.ceil((spent + needed) * 100) / 100)} should buy one more`;
   throw new CapReached(
     `--max-cost ${dollars(settings.maxCost ?? 0)} is reached with ${whole} of ${count(all, 'question')} done, and ` +
       `${dollars(spent)} counted against it. Raise it for the rest${next}`,

@@ -149,3 +149,14 @@ t.test('a cap that could cut through scattered questions is refused', async (t) 
   t.equal(calls.length, 0);
   t.equal((await shell(script(9), { cwd: priced(3) })).status, 0);
 });
+
+t.test('the cap that is named buys one more question, from the first on', async (t) => {
+  const cwd = priced(20);
+  let [cap, done] = ['0.01', -1];
+  for (let round = 0; round < 3; round++) {
+    const { stderr } = await unsaid(['run', '--out', 'out', '--max-cost', cap], { cwd });
+    const [, now, next] = /with (\d+) of 20 questions.*a cap of \$([\d.]+) should buy one more/.exec(stderr)!;
+    t.ok(Number(now) > done, `at $${cap}`);
+    [cap, done] = [next, Number(now)];
+  }
+});
