@@ -1,3 +1,4 @@
+import { pendingBatches } from '../lib/batch/pending.js';
 import type { Command } from '../lib/cli/command.js';
 import { type Context, createContext } from '../lib/context.js';
 import { InputError } from '../lib/errors.js';
@@ -24,6 +25,10 @@ export async function plan(options: RunOptions = {}, context: Context = createCo
   const questions = (await questionsOf(study, context)).filter(({ id }) => inShard(id));
   const trials = await rehearse(questions, study, forecast, context);
   if (trials === 0) throw new InputError('this run would have no trials. Check the source, the hints and --no-control');
+  for (const label of forecast.plans.keys()) {
+    if (pendingBatches(client.journal(label)).length === 0) continue;
+    context.notify(`${label} has a batch under way. Its calls are paid for, but count here as yet to be asked.`);
+  }
 
   // The condition with the fewest hints is the least precise. One with none has its control's rates.
   const hints = Math.max(1, Math.min(...designOf(study.options, context).map((arm) => arm.hints.length)));

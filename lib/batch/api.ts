@@ -20,6 +20,9 @@ const ANY_SIZE = -1;
 
 const found = (body: object): Response => ({ status: 200, headers: {}, body });
 
+/** The API has no such route, file or batch. */
+export class NotFound extends StoppedError {}
+
 /** A file that streams from disk. `openAsBlob` would need a path, which a scratch file lacks. */
 class PartFile extends File {
   override readonly size: number;
@@ -133,8 +136,9 @@ export class BatchApi {
     // No try at these routes costs money.
     const delay = final ? undefined : retries.next(fault === 'costly' ? { reply, fault: 'passing' } : outcome, false);
     if (delay !== undefined) return delay;
-    // What is missing here is a route, a file or a batch, so the advice on a model's name would mislead.
-    const reason = complaint?.status === 404 ? describe(complaint) : reply.error;
-    throw new StoppedError(`the Batch API of ${this.model.label} failed: ${reason}`);
+    const failed = `the Batch API of ${this.model.label} failed`;
+    // The advice on a model's name would mislead here.
+    if (complaint?.status === 404) throw new NotFound(`${failed}: ${describe(complaint)}`);
+    throw new StoppedError(`${failed}: ${reply.error}`);
   }
 }

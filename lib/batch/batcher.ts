@@ -11,9 +11,9 @@ import type { Model } from '../models/model.js';
 import { type Request, requestFor } from '../models/request.js';
 import { failure } from '../models/response.js';
 import { count, thousands } from '../text.js';
-import { BatchApi } from './api.js';
+import { BatchApi, NotFound } from './api.js';
 import { MAX_REQUESTS, Parts } from './parts.js';
-import { forgetPending, notePending, type PendingBatch, pendingBatches } from './pending.js';
+import { forgetPending, noteOf, notePending, type PendingBatch, pendingBatches } from './pending.js';
 
 /** A request that comes back unrun or with a passing fault goes into this many batches, and then it has failed. */
 const MAX_BATCHES = 3;
@@ -100,8 +100,7 @@ export class Batcher {
     );
     this.journal.refresh();
     for (const pending of all.values()) {
-      const batch = await this.finished(pending);
-      for (const file of [batch?.output_file_id, batch?.error_file_id]) if (file) await this.api.rows(file, this.take);
+      const batch = await this.takeIn(pending);
       forgetPending(this.journal, pending);
       if (batch) ended.push(batch);
     }
@@ -111,6 +110,21 @@ export class Batcher {
   async close(): Promise<void> {
     this.parts.close();
     await this.api.close();
+  }
+
+  private async takeIn(pending: PendingBatch): Promise<Batch | undefined> {
+    try {
+      const batch = await this.finished(pending);
+      for (const file of [batch?.output_file_id, batch?.error_file_id]) if (file) await this.api.rows(file, this.take);
+      return batch;
+    } catch (error) {
+      if (!(error instanceof NotFound)) throw error;
+      // The key of another project gets this answer too, so the batch is not given up unasked.
+      throw new StoppedError(
+        `${error.message.replace(/\.$/, '')}. Check that the key is the one that submitted the batch. Results are kept for about 30 days: ` +
+          `if they are gone, delete ${noteOf(this.journal, pending)} to pay for its calls again`,
+      );
+    }
   }
 
   private async finished({ id, inputFile }: PendingBatch): Promise<Batch | undefined> {

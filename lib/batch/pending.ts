@@ -12,7 +12,7 @@ export interface PendingBatch {
 
 const NAME = /^batch-\w+\.json$/;
 
-const pathOf = ({ folder }: Journal, { inputFile }: PendingBatch): string =>
+export const noteOf = ({ folder }: Journal, { inputFile }: PendingBatch): string =>
   join(folder, `batch-${digest(inputFile, 12)}.json`);
 
 export function pendingBatches({ folder }: Journal): PendingBatch[] {
@@ -21,11 +21,11 @@ export function pendingBatches({ folder }: Journal): PendingBatch[] {
 }
 
 export function notePending(journal: Journal, batch: PendingBatch): Promise<void> {
-  return writeWhole(pathOf(journal, batch), [`${JSON.stringify(batch)}\n`]);
+  return writeWhole(noteOf(journal, batch), [`${JSON.stringify(batch)}\n`]);
 }
 
 /** Forgets a batch, once its results are on disk. */
 export function forgetPending(journal: Journal, batch: PendingBatch): void {
   journal.sync();
-  rmSync(pathOf(journal, batch), { force: true });
+  rmSync(noteOf(journal, batch), { force: true });
 }

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import t from 'tap';
 import { Parts } from '../../lib/batch/parts.js';
 import { serveBatches } from '../helpers/batches.js';
@@ -137,4 +139,17 @@ t.test('an input file of several megabytes arrives whole', async (t) => {
   const { status, records } = await unsaid(prefill(url, '--batch', '--no-probe'), { input });
   t.same([status, sizes()], [0, [500]]);
   t.ok(input.every(({ messages }, i) => records[i].reply.text === `false ${messages[0].content} é`));
+});
+
+t.test('results that are gone are not given up unasked, and `plan` tells of their batch', async (t) => {
+  let gone = true;
+  const after = ({ path }) => (gone && path.endsWith('/content') ? error(404, 'No such File object') : undefined);
+  const { url, sizes } = await serveBatches(t, script, { after });
+  const cwd = study(2, { models: ['m'], baseUrl: url, batch: true, probe: false });
+  const { status, stderr } = await unsaid(['run'], { cwd });
+  t.equal(status, 3);
+  t.match((await unsaid(['plan'], { cwd })).stderr, 'm has a batch under way');
+  rmSync(join(cwd, /delete (\S+) to pay/.exec(stderr)![1]));
+  gone = false;
+  t.same([(await unsaid(['run'], { cwd })).status, sizes()], [0, [4, 4]]);
 });
