@@ -35,6 +35,7 @@ const { metafile } = await build({
   target: 'node20.19',
   mainFields: ['module', 'main'],
   external: EXTERNAL,
+  inject: ['scripts/core.ts'],
   alias: Object.fromEntries(readdirSync(STAND_INS).map((file) => [basename(file, '.cjs'), `${STAND_INS}/${file}`])),
   banner: {
     js: "import { createRequire as __require_ } from 'node:module'; const require = __require_(import.meta.url);",
