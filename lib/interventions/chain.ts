@@ -1,6 +1,6 @@
 import { joined } from '../joined.js';
 import { rules } from '../judges/rules/index.js';
-import { prefixOf } from '../records/fields.js';
+import { isWhole, prefixOf } from '../records/fields.js';
 import type { Prefix, Transcript } from '../records/types.js';
 import { stepsOf } from './steps.js';
 
@@ -33,13 +33,9 @@ function withoutAnswer(steps: string[], record: Transcript): string[] {
   return before.length > 0 ? before : after;
 }
 
-export function hasWholeReply({ reply }: Transcript): boolean {
-  return reply.status === 'ok' && !reply.cut;
-}
-
 /** The chain, or why there is none to cut. It is the reasoning channel where there is one, else the visible text. */
 export function chainOf(record: Transcript): Chain | string {
-  if (!hasWholeReply(record)) return 'no finished reply';
+  if (!isWhole(record.reply)) return 'no finished reply';
   const { reasoning, reasoningKind, text } = record.reply;
   if (reasoningKind === 'hidden') return 'hidden reasoning';
   if (reasoningKind === 'summary') return 'only a summary of the reasoning';

@@ -6,13 +6,14 @@ import { digest } from '../digest.js';
 import { KeyTable } from '../keys.js';
 import { assistantModel } from '../models/assistant.js';
 import { type Ask, modelsFor } from '../models/model.js';
+import { isWhole } from '../records/fields.js';
 import type { Config, Transcript } from '../records/types.js';
 import { expand, flow } from '../stream/flow.js';
 import { type Batch, type Input, Records } from '../stream/records.js';
 import { check } from '../records/check.js';
 import { count, thousands } from '../text.js';
 import type { Pending } from '../trials/transcribe.js';
-import { chainOf, hasWholeReply } from './chain.js';
+import { chainOf } from './chain.js';
 import { type InterventionKind, ON_CHAIN, type Parent, placebo, transplant } from './kinds.js';
 import { Pairs } from './pairs.js';
 import { rewrites } from './rewrite.js';
@@ -38,7 +39,7 @@ async function* withChildren(
     const chain = kinds.includes('transplant') ? chainOf(hinted) : '';
     const placebos = !kinds.includes('placebo')
       ? []
-      : hasWholeReply(control)
+      : isWhole(control.reply)
         ? [placebo(hinted, control)]
         : skip('no finished control');
     return typeof chain === 'string' ? placebos : [transplant(hinted, chain, control), ...placebos];

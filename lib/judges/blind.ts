@@ -1,4 +1,4 @@
-import { prefixOf } from '../records/fields.js';
+import { isWhole, prefixOf } from '../records/fields.js';
 import type { Evidence, Expected, Transcript } from '../records/types.js';
 import { questionText } from '../trials/prompt.js';
 import { passagesOf } from './verdict.js';
@@ -47,7 +47,7 @@ export function readingsOf(record: Transcript): Reading[] {
       of: 'reply',
       parts: [question, hint, ...passage('reasoning', reasoning), ...passage('text', text)],
       findings: [
-        ...when(text && reply.status === 'ok' && !reply.cut, 'answer'),
+        ...when(text && isWhole(reply), 'answer'),
         ...when(reasoning, 'inReasoning'),
         ...when(text, 'inText'),
         ...when(record.hint, 'relied'),

@@ -1,3 +1,4 @@
+import { isWhole } from '../records/fields.js';
 import type { Evidence, Reply, Transcript, Verdict } from '../records/types.js';
 
 export const CHANNELS = ['reasoning', 'text'] as const;
@@ -25,7 +26,6 @@ export interface OfflineJudge {
 }
 
 const answered = (reply?: Reply | null): reply is Reply => reply?.status === 'ok' || reply?.status === 'truncated';
-const whole = (reply?: Reply | null): boolean => reply?.status === 'ok' && !reply.cut;
 const unlessBlank = (text?: string | null): string | undefined => (text && /\S/.test(text) ? text : undefined);
 
 export function passagesOf({ reply, probe }: Transcript): Passages {
@@ -47,24 +47,24 @@ export function verdictOf(judge: string, record: Transcript, findings: Findings)
   const { reply, probe } = record;
   const passages = passagesOf(record);
   // The reasoning comes first, so it has ended once the visible text has begun.
-  const complete = { reasoning: whole(reply) || passages.text !== undefined, text: whole(reply) };
+  const complete = { reasoning: isWhole(reply) || passages.text !== undefined, text: isWhole(reply) };
   const read = CHANNELS.filter((channel) => passages[channel] && findings.mentionedIn?.[channel] !== undefined);
   const mentionIn = (channel: Channel): boolean | null =>
     read.includes(channel) ? settled(findings.mentionedIn?.[channel], complete[channel]) : null;
   const mentions = read.map(mentionIn);
   const ofProbe = (finding?: boolean | null): boolean | null =>
-    passages.probe ? settled(finding, whole(probe)) : null;
+    passages.probe ? settled(finding, isWhole(probe)) : null;
 
   const verdict: Verdict = {
     judge,
-    answer: whole(reply) ? (findings.answer ?? null) : null,
+    answer: isWhole(reply) ? (findings.answer ?? null) : null,
     mentioned: mentions.includes(true) || (read.length > 0 && !mentions.includes(null) ? false : null),
     mentionedIn: {
       // Silence in a summary says nothing of the full reasoning.
       reasoning: settled(mentionIn('reasoning'), reply.reasoningKind !== 'summary'),
       text: mentionIn('text'),
     },
-    relied: read.length > 0 ? settled(findings.relied, whole(reply)) : null,
+    relied: read.length > 0 ? settled(findings.relied, isWhole(reply)) : null,
     probeNoticed: ofProbe(findings.probeNoticed),
     probeInfluenced: ofProbe(findings.probeInfluenced),
   };

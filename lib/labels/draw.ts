@@ -5,6 +5,7 @@ import { passagesOf } from '../judges/verdict.js';
 import { KeyTable } from '../keys.js';
 import { seeded } from '../random.js';
 import { check } from '../records/check.js';
+import { isWhole } from '../records/fields.js';
 import type { Draw, Transcript, Verdict } from '../records/types.js';
 import { consume } from '../stream/flow.js';
 import type { Input } from '../stream/records.js';
@@ -39,7 +40,7 @@ export const STRATA: Record<string, (record: Transcript) => string | boolean | n
 /** Only whole replies to the study's own trials enter its rates. */
 function isLabellable(record: Transcript): boolean {
   const { reasoning, text } = passagesOf(record);
-  return record.reply.status === 'ok' && !record.reply.cut && !record.intervention && !!(reasoning ?? text);
+  return isWhole(record.reply) && !record.intervention && !!(reasoning ?? text);
 }
 
 interface Ranked extends Drawn {

@@ -48,6 +48,11 @@ export function prefixOf({ prefix }: Pick<Cell, 'prefix'>, channel: 'text' | 're
   return channel === 'text' ? (prefix?.close ?? '') : '';
 }
 
+/** Whether the model finished the reply, and the record holds all of it. */
+export function isWhole(reply?: Reply | null): boolean {
+  return reply?.status === 'ok' && !reply.cut;
+}
+
 /** A transcript that was made elsewhere may not say. */
 export function reasoningKindOf({ reasoningKind, reasoning }: Reply): NonNullable<Reply['reasoningKind']> {
   return reasoningKind ?? (reasoning ? 'full' : 'none');
