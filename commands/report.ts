@@ -26,11 +26,9 @@ async function* pageOf(records: Input<Scored>, options: ReportOptions, context: 
   const { manifest } = options;
   const config = only(REPORT_SETTINGS, manifest?.settings ?? context.config);
   const settings = settle(only(REPORT_SETTINGS, options), { ...context, config });
-  const reporter = new Reporter(settings);
+  const reporter = new Reporter(settings, context);
   try {
-    const store = await readTrials(records, settings, context, reporter.add);
-    for (const warning of store.warnings()) context.notify(`warning: ${warning}`);
-    yield* reporter.page(store, manifest);
+    yield* reporter.page(await readTrials(records, settings, context, reporter.add), manifest);
   } finally {
     reporter.close();
   }

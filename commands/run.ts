@@ -42,7 +42,8 @@ async function writeFolder(
   const { out, settings } = study;
   const manifest = await startManifest(study, context);
   const ledger = new Ledger(study, client, context);
-  const reporter = new Reporter(settings);
+  // What it would say has been said with the results.
+  const reporter = new Reporter(settings, { ...context, notify() {} });
   const read = <T>(file: string): Records<T> => readRecords<T>([join(out, file)], context);
   let capped: CapReached | undefined;
   let start = performance.now();
@@ -90,7 +91,7 @@ async function writeFolder(
     const failed = context.failed > 0 ? `${count(context.failed, 'record')} with a failed call` : undefined;
     manifest.incomplete = capped?.message ?? failed;
     manifest.complete = manifest.incomplete === undefined;
-    await write(FILES.report, reporter.page(store ?? (await reporter.read(read(FILES.scored), context)), manifest));
+    await write(FILES.report, reporter.page(store ?? (await reporter.read(read(FILES.scored))), manifest));
     for (const file of [FILES.alteredTrials, FILES.alteredTranscripts, FILES.experiments]) {
       if (!manifest.files[file]) await rm(join(out, file), { force: true });
     }

@@ -19,7 +19,10 @@ export class Reporter {
   /** A lack of temporary space costs the page, but not the results that are read along with it. */
   private failure?: unknown;
 
-  constructor(private readonly settings: Options<['countFailed', 'seed']>) {
+  constructor(
+    private readonly settings: Options<['countFailed', 'seed']>,
+    private readonly context: Context,
+  ) {
     this.seed = settings.seed ?? 0;
     this.sample = new Sample(this.seed);
   }
@@ -34,18 +37,20 @@ export class Reporter {
   };
 
   /** A store for the page, of trials that were added before. */
-  read(records: Input<Scored>, context: Context): Promise<TrialStore> {
-    return readTrials(records, { countFailed: this.settings.countFailed }, { ...context, notify() {} });
+  read(records: Input<Scored>): Promise<TrialStore> {
+    return readTrials(records, { countFailed: this.settings.countFailed }, this.context);
   }
 
   /** `store` holds the trials that were added. */
   async *page(store: TrialStore, manifest?: Manifest): AsyncGenerator<Buffer> {
+    const ofTrials = store.warnings();
+    for (const warning of ofTrials) this.context.notify(`warning: ${warning}`);
     if (this.failure) throw this.failure;
     const { census, seed } = this;
     const warnings = [
       ...(this.settings.countFailed ? [COUNTING_FAILED] : []),
       ...(manifest && !manifest.complete ? [`the run is incomplete: ${manifest.incomplete?.replace(/\.$/, '')}`] : []),
-      ...store.warnings(),
+      ...ofTrials,
     ];
     // The charting library is slow to load, and users of the other exports have no need of it.
     const [{ figuresOf }, { pageHtml }] = await Promise.all([import('./figures/index.js'), import('./page.js')]);
