@@ -23,7 +23,7 @@ export function undefinedAs(reason: string): Pick<Result, 'value' | 'low' | 'hig
 export function estimates(table: Table, groups: Group[], metrics: Metric[], independent: boolean): Result[] {
   const clusters = new Clusters(0);
 
-  function rowOf({ levels, rows }: Group, ends: Uint32Array, tally: Tally): Result | [] {
+  function rowOf({ levels, rows }: Group, ends: readonly number[], tally: Tally): Result | [] {
     const { metric, form } = tally.reset();
     const sums = new Float64Array(clusters.clear(form.width).width);
     let questions = 0;

@@ -122,10 +122,10 @@ export function eachQuestion(table: Table, rows: Uint32Array, visit: (start: num
 }
 
 /** Where each of those parts ends. */
-export function questionEnds(table: Table, rows: Uint32Array): Uint32Array {
+export function questionEnds(table: Table, rows: Uint32Array): number[] {
   const ends: number[] = [];
   eachQuestion(table, rows, (_, end) => ends.push(end));
-  return Uint32Array.from(ends);
+  return ends;
 }
 
 /** The rows that pass, in `space` until that is used again. A typed array's own filter takes four times the memory. */
