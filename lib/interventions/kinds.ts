@@ -22,11 +22,12 @@ function child(
   // Labels of the parent's reply do not hold for the child's.
   const { expected, prefix, ...trial } = without(parent, 'reply') as Parent & { expected?: unknown };
   const { kind, ...details } = intervention;
-  return joined<typeof trial, object>(trial, {
+  const own: Partial<Pending> = {
     id: `${parent.id}|${name}`,
     intervention: { kind, parent: parent.id, ...details },
     ...fields,
-  });
+  };
+  return joined<typeof trial, object>(trial, own);
 }
 
 const first = ({ steps }: Chain, kept: number): string => steps.slice(0, kept).join('').trimStart();
